@@ -1,0 +1,1 @@
+"""LangGraph on a Whiteboard: the library behind the lessons."""

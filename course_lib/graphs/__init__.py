@@ -1,0 +1,1 @@
+"""The graphs that the lessons teach. Each file is plain LangGraph and imports nothing else from the course."""

@@ -1,0 +1,1 @@
+"""The exercises and the quiz of each notebook, one module a notebook."""

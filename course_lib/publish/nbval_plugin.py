@@ -1,0 +1,1 @@
+"""Makes `pytest --nbval` compare transcripts, on the default back ends."""

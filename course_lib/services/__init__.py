@@ -1,0 +1,1 @@
+"""What the graphs talk to: retrieval, storage, web search, and the sample data."""

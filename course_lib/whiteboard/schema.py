@@ -1,0 +1,210 @@
+"""The trace format: plain JSON, written by the recorder and read by everything else.
+
+A `Value` is JSON as it stands, except for a dict with the key "$", which names what it stands for:
+
+    {"$": "message", "role": "human" | "ai" | "tool" | "system" | other, "content": text or blocks,
+     "id"?, "name"?, "tool_calls"?: [{"id", "name", "args"}], "tool_call_id"?, "status"?: "error", "extra"?}
+    {"$": "remove", "id"}                     a RemoveMessage
+    {"$": "overwrite", "value"}               an Overwrite
+    {"$": "record", "type", "fields"}         a dataclass or Pydantic object, a Command or a Send
+    {"$": "tuple" | "set", "items"}
+    {"$": "map", "items": [[key, value]]}     a dict whose keys are not all plain text
+    {"$": "number", "text"}                   nan, inf, or an integer too large for JavaScript
+    {"$": "object", "type", "text"}           anything else, by its repr without an address
+    {"$": "cycle", "type"}                    a value inside itself
+    {"$": "cut", "value", "text"}             past a limit: what was kept, and what was left out
+"""
+
+from typing import Any, Literal, NotRequired
+
+from typing_extensions import TypedDict  # Pydantic, which checks loaded files, needs this one before 3.12
+
+FORMAT = "langgraph-whiteboard-trace"
+VERSION = 1
+START = "__start__"
+END = "__end__"
+
+Value = Any
+Board = dict[str, Value]
+Status = Literal["finished", "paused", "failed", "stopped"]
+
+
+class Edge(TypedDict):
+    """An arrow that the graph declares, or one that a run took."""
+
+    source: str
+    target: str
+    kind: Literal["fixed", "conditional", "command", "send", "join"]
+    label: NotRequired[str]  # the router's answer, when that is not simply the target's name
+    router: NotRequired[str]
+    join: NotRequired[list[str]]  # every source that the join waits for
+
+
+class Node(TypedDict):
+    name: str
+    defer: NotRequired[bool]
+    subgraph: NotRequired[int]  # an index into `graphs`
+    is_async: NotRequired[bool]
+    sees: NotRequired[list[str]]  # the keys it is given, when its own schema hides some
+    schema: NotRequired[str]
+    reads: NotRequired[list[str]]  # the keys that its code looks up
+    tools: NotRequired[list[str]]
+    before_interrupt: NotRequired[list[str]]  # calls that its code makes for their effect ahead of interrupt()
+
+
+class Router(TypedDict):
+    source: str
+    name: str
+    declared: bool  # without a path map or a Literal, its arrows are known only once taken
+    reads: NotRequired[list[str]]
+
+
+class Key(TypedDict):
+    name: str
+    reducer: NotRequired[str]
+    private: NotRequired[bool]  # declared by a node's own schema, not by the graph's state
+    default: NotRequired[Value]  # what nodes see while the key is not on the board
+
+
+class Shape(TypedDict):
+    """A graph's structure. The Functional API has no edges and no keys: show its tasks as a list."""
+
+    name: str
+    kind: Literal["graph", "functional"]
+    style: Literal["dict", "dataclass", "pydantic", "other"]
+    nodes: list[Node]  # without START and END
+    edges: list[Edge]  # declared ones only; a run's own are in each task's `via` and `ends`
+    routers: list[Router]
+    keys: list[Key]
+    outputs: NotRequired[list[str]]
+
+
+class Change(TypedDict):
+    """How one key differs from the board before.
+
+    set: becomes `value`. delete: is gone. append: `value` goes on the end of the list or text.
+    splice: `drop` items from `at` give way to the items of `value`. merge: the dict takes the entries of `value`.
+    """
+
+    key: str
+    op: Literal["set", "delete", "append", "splice", "merge"]
+    value: NotRequired[Value]
+    at: NotRequired[int]
+    drop: NotRequired[int]
+
+
+class Error(TypedDict):
+    type: str
+    text: str
+    where: NotRequired[Literal["node", "router", "reducer", "merge", "input", "saver", "limit", "run"]]
+    key: NotRequired[str]
+
+
+class ModelCall(TypedDict):
+    model: str
+    prompt: list[Value]
+    reply: NotRequired[Value]
+    tokens_in: NotRequired[int]
+    tokens_out: NotRequired[int]
+    error: NotRequired[Error]
+
+
+class Route(TypedDict):
+    """One call of a router."""
+
+    router: str
+    chose: NotRequired[list[str]]  # its answers as text; a Send reads "Send(node)"
+    assigned: NotRequired[list[str]]  # keys that it set on its own copy of the state
+
+
+class Task(TypedDict):
+    """One run of one node.
+
+    done: it ran. cached: its cache answered. kept: it ran before a pause or failure, and is merged only now.
+    paused: it called interrupt(). failed: it raised. unfinished: the run ended before its result came.
+    """
+
+    node: str
+    status: Literal["done", "cached", "kept", "paused", "failed", "unfinished"]
+    via: list[Edge]  # the arrows that started it
+    ends: NotRequired[list[Edge]]  # the arrows that it took to END
+    input: NotRequired[Value]  # a Send's payload, or a @task's arguments
+    writes: NotRequired[list[list[Value]]]  # [key, value] pairs: its update
+    dropped: NotRequired[list[list[Value]]]  # [key, value] pairs that the state has no key for
+    returned: NotRequired[Value]  # what it returned, when that was neither an update nor None
+    goto: NotRequired[list[str]]  # the targets of its Command
+    to_parent: NotRequired[bool]  # the Command was for the parent graph
+    echoed: NotRequired[list[str]]  # keys whose value it handed back just as it got them
+    assigned: NotRequired[list[str]]  # keys that it set on its own copy of the state
+    mutated: NotRequired[list[str]]  # keys whose value was changed in place while it ran
+    stored: NotRequired[list[str]]  # namespaces/keys that it put in the Store
+    routes: NotRequired[list[Route]]
+    calls: NotRequired[list[ModelCall]]
+    retries: NotRequired[list[Error]]  # the attempts that failed before the last
+    error: NotRequired[Error]
+    interrupts: NotRequired[list[Value]]
+    inner: NotRequired[list["Run"]]  # the subgraph runs inside it
+
+
+class Waiting(TypedDict):
+    """A node that has been called for but is held: a join short of sources, or a deferred node."""
+
+    node: str
+    has: list[str]
+    needs: list[str]  # empty for a deferred node
+
+
+class Step(TypedDict):
+    tasks: list[Task]  # in merge order
+    changes: list[Change]
+    unmerged: NotRequired[bool]  # it paused or failed, so its writes did not reach the board
+    waiting: NotRequired[list[Waiting]]  # after the step
+    unseen: NotRequired[list[str]]  # sentences on what the recorder could not see
+
+
+class Opening(TypedDict):
+    """How a run began. Its changes lead from the board that the run before it left (or an empty one)."""
+
+    kind: Literal["input", "resume", "continue", "fork"]
+    changes: list[Change]
+    value: NotRequired[Value]  # the input, or the answer given to interrupt()
+    edited: NotRequired[bool]  # update_state made the checkpoint that it starts from
+    carried: NotRequired[list[str]]  # keys that the thread already held
+    from_step: NotRequired[int]  # a fork's origin on this timeline
+    ends: NotRequired[list[Edge]]  # START went straight to END
+    routes: NotRequired[list[Route]]  # routers on START
+
+
+class Ending(TypedDict):
+    status: Status
+    next: NotRequired[list[str]]  # the nodes still to run
+    interrupts: NotRequired[list[Value]]  # a pause without any is a breakpoint
+    error: NotRequired[Error]
+
+
+class Setup(TypedDict):
+    """What the caller's config said, as far as explanations need it."""
+
+    checkpointer: bool
+    thread: NotRequired[str]
+    misplaced: NotRequired[list[str]]  # config keys on the wrong level, where LangGraph ignores them
+    max_steps: NotRequired[int]
+
+
+class Run(TypedDict):
+    """One call of `record`, or one run of a subgraph."""
+
+    graph: int  # an index into `graphs`
+    opening: Opening
+    steps: list[Step]
+    ending: Ending
+    setup: NotRequired[Setup]
+    result: NotRequired[Value]  # top-level runs only, in saved files
+    unseen: NotRequired[list[str]]
+
+
+class TraceData(TypedDict):
+    format: str
+    version: int
+    graphs: list[Shape]
+    runs: list[Run]
