@@ -1,10 +1,16 @@
 """The COURSE_* settings, and where the data and the notebooks are."""
 
+import difflib
+import io
 import os
+import re
+import unicodedata
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 
-from dotenv import dotenv_values, find_dotenv
+from dotenv import find_dotenv
+from dotenv.main import resolve_variables
+from dotenv.parser import parse_stream
 from platformdirs import user_data_path
 
 _PACKAGE = Path(__file__).resolve().parent
@@ -17,15 +23,23 @@ NOTEBOOKS = _HOME / "notebooks"
 USE_DEFAULTS = "COURSE_USE_DEFAULTS"
 
 
+class SetupError(RuntimeError):
+    """A setting or a back end needs attention. The message gives the fix, and holds no password or key."""
+
+
 @dataclass(frozen=True)
 class Settings:
     """Each field is read from COURSE_<FIELD>. An empty one means the offline default."""
 
     model: str = ""
     fast_model: str = ""
+    context_tokens: str = ""
     embeddings: str = ""
     database_url: str = field(default="", repr=False)
     search: str = ""
+
+
+_NAMES = {f"COURSE_{each.name.upper()}": each.name for each in fields(Settings)}
 
 
 def using_defaults() -> bool:
@@ -36,10 +50,54 @@ def current() -> Settings:
     """Read the environment, then the nearest `.env` at or above the working folder."""
     if using_defaults():
         return Settings()
-    found = {**dotenv_values(find_dotenv(usecwd=True)), **os.environ}
-    return Settings(**{f.name: (found.get(f"COURSE_{f.name.upper()}") or "").strip() for f in fields(Settings)})
+    found = variables()
+    return Settings(**{attribute: found.get(name, "").strip() for name, attribute in _NAMES.items()})
+
+
+def variables() -> dict[str, str]:
+    """The environment over `.env`, which may also hold OLLAMA_HOST and a provider's key."""
+    path = None if using_defaults() else env_file()
+    return {**(_read_env_file(path) if path else {}), **os.environ}
+
+
+def env_file() -> Path | None:
+    found = find_dotenv(usecwd=True)
+    return Path(found) if found else None
+
+
+def _read_env_file(path: Path) -> dict[str, str]:
+    """A mistyped setting is an error: skipping it would leave the fake answering in a real model's place."""
+    try:
+        text = read_text(path)
+    except (OSError, ValueError) as error:
+        raise SetupError(f"Cannot read the settings in {path}: {error}") from None
+    known = [*_NAMES, "COURSE_HOME", "OLLAMA_HOST"]
+    pairs = []
+    for entry in parse_stream(io.StringIO(text)):
+        typed, name = entry.original.string, (entry.key or "").upper()
+        line = entry.original.line + typed[: -len(typed.lstrip())].count("\n")
+        # The line itself is never quoted back, since it may hold a password.
+        if (entry.error or entry.key) and (entry.value is None or not name.isidentifier()):
+            if re.search("COURSE[_ -]|OLLAMA_|_API_KEY|_BASE_URL", typed, re.IGNORECASE):
+                raise SetupError(f"{path}, line {line}: write it as NAME=value, and close any quotes.")
+        elif name not in known and (meant := difflib.get_close_matches(name, _NAMES, 1, 0.85)):
+            raise SetupError(f"{path}, line {line}: there is no setting {name}. Did you mean {meant[0]}?")
+        elif entry.value is not None:
+            pairs.append((name, entry.value.strip("“”‘’")))
+    return {name: value or "" for name, value in resolve_variables(pairs, override=False).items()}
+
+
+def read_text(path: Path) -> str:
+    """A file's text, however it was saved. Raises ValueError if it holds none."""
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"]).best()
+    if match is None or "\0" in str(match):
+        raise ValueError("binary, or in an unknown encoding (save it as UTF-8)")
+    return unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", str(match).lstrip("\ufeff")))
 
 
 def home() -> Path:
     """The user's own folder for what the course keeps: progress and the private database."""
-    return Path(os.environ.get("COURSE_HOME") or user_data_path("langgraph-whiteboard"))
+    chosen = variables().get("COURSE_HOME")
+    return Path(chosen).expanduser().absolute() if chosen else user_data_path("langgraph-whiteboard")

@@ -1,0 +1,80 @@
+"""A small search engine over a folder of pages, ranked by BM25."""
+
+import math
+import re
+from collections import Counter
+from functools import lru_cache
+from pathlib import Path
+
+import snowballstemmer
+
+from course_lib.services.retrieval.folder import read_folder
+
+_COMMON_WORDS = frozenset(
+    re.findall(
+        r"\w+",
+        """a about all also am an and any are as at be been but by can could did do does explain find for from
+        give had has have how i if in information into is it its just know like look many me more most much my
+        now of on or our please right s should show so some t tell than that the their them then there these
+        they this those to up us want was we were what when where which who whom whose why will with would
+        you your""",
+    )
+)
+# A page must hold this share of the query, rare words counting most, or one chance word would be a hit.
+_ENOUGH = 0.34
+_SATURATION, _LENGTH_WEIGHT = 1.2, 0.75  # BM25's usual k1 and b
+
+
+class OfflineSearch:
+    def __init__(self, folder: Path) -> None:
+        texts, _ = read_folder(folder)
+        self._pages = [_parse(source, text) for source, text in texts.items()]
+        # The title goes in twice, because it says what a page is about.
+        self._counts = [Counter(_terms("{title} {title} {content}".format(**page))) for page in self._pages]
+        self._pages_with = Counter(term for counts in self._counts for term in counts)
+        self._mean_length = sum(counts.total() for counts in self._counts) / (len(self._pages) or 1)
+
+    def __repr__(self) -> str:
+        return f"OfflineSearch({len(self._pages)} pages)"
+
+    def __call__(self, query: str, max_results: int = 3) -> list[dict[str, str]]:
+        weights = {term: self._rarity(term) for term in _terms(query)}
+        needed = _ENOUGH * sum(weights.values())
+        scored = []
+        for page, counts in zip(self._pages, self._counts, strict=True):
+            shared = {term: weight for term, weight in weights.items() if term in counts}
+            if shared and sum(shared.values()) >= needed:
+                damping = _SATURATION * (1 + _LENGTH_WEIGHT * (counts.total() / self._mean_length - 1))
+                score = sum(
+                    weight * counts[term] / (counts[term] + damping) for term, weight in shared.items()
+                )
+                scored.append((score, page))
+        scored.sort(key=lambda pair: -pair[0])
+        return [dict(page) for _, page in scored[: max(max_results, 0)]]
+
+    def _rarity(self, term: str) -> float:
+        """A word on no page weighs as much as a word on a few: it is as often phrasing as subject."""
+        pages = self._pages_with[term] or 3
+        return math.log(1 + (max(len(self._pages) - pages, 0) + 0.5) / (pages + 0.5))
+
+
+def _parse(source: str, text: str) -> dict[str, str]:
+    """A page is "# Title", "URL: ...", a line that marks it as a sample, and its text. Each is optional."""
+    header = re.match(
+        r"(?:# +(.+)\s*)?(?:URL: *(\S+)\s*)?(.*\bsample (?:page|data)\b.*\s*)?", text, re.IGNORECASE
+    )
+    assert header  # every part is optional, so it always matches
+    title = header[1] or Path(source).stem
+    if header[3] and "sample" not in title.lower():
+        title += " (sample page)"
+    return {"title": title, "url": header[2] or source, "content": text[header.end() :]}
+
+
+def _terms(text: str) -> list[str]:
+    return [_stem(word) for word in re.findall(r"\w+", text.casefold()) if word not in _COMMON_WORDS]
+
+
+@lru_cache(maxsize=20_000)
+def _stem(word: str) -> str:
+    # A stemmer keeps state while it works, so parallel nodes cannot share one.
+    return snowballstemmer.stemmer("english").stemWord(word)
