@@ -1,0 +1,168 @@
+"""The `course` command. Each subcommand imports what it needs, so that `--help` is instant."""
+
+import argparse
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from course_lib.publish import PublishError
+
+WORKSPACE = "my-course"
+NOTEBOOK_HELP = "a notebook file, a folder of them, or a lesson's number or name (default: the whole course)"
+Command = Callable[[argparse.Namespace], int | None]
+
+
+def lab(args: argparse.Namespace) -> None:
+    from course_lib.publish.lab import open_lab
+
+    open_lab(args.folder, args.for_jupyterlab)
+
+
+def init(args: argparse.Namespace) -> None:
+    from course_lib.publish.workspace import init, restore
+
+    if args.restore:
+        print(restore(args.folder, args.restore, solved=args.solutions))
+    else:
+        print(init(args.folder, solved=args.solutions))
+
+
+def slides(args: argparse.Namespace) -> None:
+    from course_lib.publish.notebooks import find
+    from course_lib.publish.slides import export_slides
+
+    export_slides(find(args.notebooks), args.out)
+
+
+def site(args: argparse.Namespace) -> None:
+    from course_lib.publish.site import export_site
+
+    export_site(args.out)
+
+
+def refresh(args: argparse.Namespace) -> None:
+    from course_lib.publish.notebooks import find
+    from course_lib.publish.refresh import refresh
+
+    for path in find(args.notebooks):
+        print(f"{path.name}: {'updated' if refresh(path) else 'unchanged'}", flush=True)
+
+
+def folder(text: str) -> Path:
+    path = Path(text).expanduser()
+    if path.exists() and not path.is_dir():
+        raise argparse.ArgumentTypeError(f"{text} is a file; name a folder")
+    return path
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="course",
+        description="LangGraph on a Whiteboard: take the course, teach it, or edit it.",
+        epilog="New here? Run `course lab`. `course COMMAND --help` says more about each command.",
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+
+    def add(run: Command, summary: str, details: str, *examples: str) -> argparse.ArgumentParser:
+        command = commands.add_parser(
+            run.__name__,
+            help=summary,
+            description=f"{summary[0].upper()}{summary[1:]}.\n{details}",
+            epilog="examples:\n" + "\n".join(f"  course {run.__name__} {line}".rstrip() for line in examples),
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+        command.set_defaults(run=run)
+        return command
+
+    command = add(
+        lab,
+        "open your copy of the course in JupyterLab",
+        "Makes the copy first if need be. Options after DIR go to JupyterLab, which\n"
+        "listens on this machine only and asks for its token.",
+        "",
+        "~/class --no-browser --port 8899",
+    )
+    workspace_help = f"the folder for your copy (default: {WORKSPACE})"
+    command.add_argument(
+        "folder", metavar="DIR", nargs="?", type=folder, default=WORKSPACE, help=workspace_help
+    )
+
+    command = add(
+        init,
+        "copy the notebooks into a folder of your own",
+        "Adds the notebooks that are missing, and never overwrites a file.",
+        "",
+        "--restore 3",
+        "answers --solutions",
+    )
+    command.add_argument(
+        "folder", metavar="DIR", nargs="?", type=folder, default=WORKSPACE, help=workspace_help
+    )
+    command.add_argument(
+        "--restore",
+        metavar="LESSON",
+        help="put a fresh copy of one notebook, by number or name, beside yours",
+    )
+    command.add_argument(
+        "--solutions", action="store_true", help="the instructor's edition, exercises solved"
+    )
+
+    command = add(
+        slides,
+        "export reveal.js decks that need no network",
+        "Runs each notebook and writes one self-contained deck, named after it. With\n"
+        "all ten lessons it also writes overview.html. PageDown and PageUp walk a deck.",
+        "--out decks",
+        "3 my_talk.ipynb --out decks",
+    )
+    command.add_argument("notebooks", metavar="NOTEBOOK", nargs="*", help=NOTEBOOK_HELP)
+    command.add_argument("--out", metavar="DIR", type=folder, default="slides", help="default: slides")
+
+    command = add(
+        site,
+        "export the course as static pages",
+        "Runs every notebook. Open DIR/index.html from disk, or put DIR on any static host.",
+        "--out site",
+    )
+    command.add_argument("--out", metavar="DIR", type=folder, default="site", help="default: site")
+
+    command = add(
+        refresh,
+        "for authors: re-execute notebooks and save them in their committed form",
+        "Copies in the library definitions and blank exercises that cell metadata names,\n"
+        "replacing those cells' text, and runs on the default back ends whatever is set.",
+        "",
+        "notebooks/03_edges.ipynb",
+    )
+    command.add_argument("notebooks", metavar="NOTEBOOK", nargs="*", help=NOTEBOOK_HELP)
+    return parser
+
+
+def parse(parser: argparse.ArgumentParser, argv: list[str]) -> argparse.Namespace:
+    if argv[:1] != ["lab"] or {"-h", "--help"} & set(argv):
+        return parser.parse_args(argv)
+    # argparse would take the 8899 of `lab --port 8899` for DIR, so JupyterLab's part is split off first.
+    first_option = next((index for index, word in enumerate(argv) if word.startswith("-")), len(argv))
+    args = parser.parse_args(argv[:first_option])
+    args.for_jupyterlab = [word for word in argv[first_option:] if word != "--"]
+    return args
+
+
+def main(argv: list[str] | None = None) -> int:
+    parser = build_parser()
+    args = parse(parser, sys.argv[1:] if argv is None else argv)
+    if "run" not in args:
+        parser.print_help()
+        return 0
+    try:
+        return args.run(args) or 0
+    except (PublishError, OSError) as error:
+        print(f"course {args.run.__name__}: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("\nStopped.", file=sys.stderr)
+        return 130
+
+
+if __name__ == "__main__":
+    sys.exit(main())
