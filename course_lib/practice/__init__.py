@@ -1,0 +1,7 @@
+"""Checked exercises. A learner needs `check` and `progress`; an author needs the rest."""
+
+from course_lib.practice.checker import check
+from course_lib.practice.exercise import Case, Exercise, Turn
+from course_lib.practice.overview import progress
+
+__all__ = ["Case", "Exercise", "Turn", "check", "progress"]

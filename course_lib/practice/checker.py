@@ -1,0 +1,158 @@
+"""Try an answer on every case of an exercise, and say how it went."""
+
+import inspect
+import os
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from course_lib import settings
+from course_lib.practice import passes
+from course_lib.practice.exercise import Case, Exercise, NotAGraph
+from course_lib.practice.fingerprint import same_code
+from course_lib.practice.judge import brief, describe, differences
+from course_lib.practice.time_limit import TooSlow, time_limit
+from course_lib.practice.verdict import Verdict
+from course_lib.whiteboard import Trace
+
+SECONDS = 15.0  # for one case
+
+
+@dataclass
+class _Miss:
+    """The first turn on which an answer went wrong."""
+
+    case: Case
+    turns: int
+    reasons: list[str]
+    expected: Trace
+    yours: Trace | None = None
+    error: BaseException | None = None
+
+
+def check(exercise: Exercise, answer: Any = None) -> Verdict:
+    """Show whether `answer` solves the exercise: not started, not yet, or passed. It never raises."""
+    if not isinstance(exercise, Exercise):
+        usage = "Give the exercise first and your function second: `check(exercise, your_function)`."
+        return Verdict("not yet", "nothing was checked", [usage])
+    try:
+        with _default_back_ends():
+            verdict = _verdict(exercise, answer)
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:
+        return Verdict("not yet", exercise.title, [f"Checking your answer raised {_safely(error)}"])
+    if verdict.status == "passed":
+        verdict.lines += passes.add(exercise.notebook, exercise.name)
+    return verdict
+
+
+def _verdict(exercise: Exercise, answer: Any) -> Verdict:
+    for number, case in enumerate(exercise.cases):
+        if miss := _try(exercise, answer, case):
+            if _not_started(exercise, answer, miss, is_first=number == 0):
+                return _invitation(exercise, miss)
+            return _not_yet(exercise, miss, number)
+    return Verdict("passed", exercise.title, [f"Right on all {len(exercise.cases)} inputs."])
+
+
+def _try(exercise: Exercise, answer: Any, case: Case) -> _Miss | None:
+    expected = exercise.play(exercise.reference, case)
+    if problem := _wrong_kind(answer, exercise.reference):
+        return _Miss(case, len(case.turns), [problem], expected[-1])
+    try:
+        with time_limit(SECONDS):
+            # A tight limit, because an endless loop may double its state on every lap.
+            yours = exercise.play(answer, case, max_steps=2 * len(expected[-1].steps) + 10)
+            for turn, (mine, right) in enumerate(zip(yours, expected, strict=False), 1):
+                if isinstance(mine.error, TooSlow):
+                    raise mine.error
+                if reasons := differences(exercise, mine, right):
+                    return _Miss(case, turn, reasons, right, mine, mine.error)
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:
+        return _Miss(case, len(case.turns), [_crash(error)], expected[-1], error=error)
+    return None
+
+
+def _wrong_kind(answer: Any, reference: Any) -> str:
+    if inspect.isfunction(reference) and not callable(answer):
+        return (
+            f"`check` needs your function, but got a `{type(answer).__name__}`. "
+            f"Pass its name, with no brackets after it: `{reference.__name__}`."
+        )
+    return ""
+
+
+def _crash(error: BaseException) -> str:
+    if isinstance(error, TooSlow):
+        return f"Your code was still running after {SECONDS:g} seconds, so it was stopped."
+    if isinstance(error, NotAGraph):
+        return str(error)
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    in_cell = [frame.f_code.co_name for frame in frames if frame.f_globals.get("__name__") == "__main__"]
+    return f"{f'`{in_cell[-1]}`' if in_cell else 'Your code'} raised {_safely(error)}"
+
+
+def _safely(error: BaseException) -> str:
+    try:
+        return describe(error)
+    except Exception:  # its __str__ is the learner's code too
+        return f"`{type(error).__name__}`"
+
+
+def _not_started(exercise: Exercise, answer: Any, miss: _Miss, is_first: bool) -> bool:
+    if answer is None or answer is ... or (is_first and isinstance(miss.error, NotImplementedError)):
+        return True
+    if not same_code(answer, exercise.starter):
+        return False
+    starters = _try(exercise, exercise.starter, miss.case)
+    return starters is not None and starters.reasons[-1:] == miss.reasons[-1:]
+
+
+def _invitation(exercise: Exercise, miss: _Miss) -> Verdict:
+    lines = _inputs(miss)
+    if isinstance(miss.error, NotImplementedError):
+        lines.append("Put your code in place of `raise NotImplementedError`, and run the cell again.")
+    elif miss.yours or miss.error:
+        lines.append(f"As it stands: {miss.reasons[-1][0].lower()}{miss.reasons[-1][1:]}")
+    lines.append(f"Below is the run to aim for. `{exercise.name}.hint()` gives a hint.")
+    return Verdict("not started", exercise.title, lines, expected=miss.expected)
+
+
+def _not_yet(exercise: Exercise, miss: _Miss, right_so_far: int) -> Verdict:
+    lines = [f"Right on the first {right_so_far} of {len(exercise.cases)} inputs."] if right_so_far else []
+    lines += _inputs(miss) + miss.reasons
+    if miss.yours:
+        lines += [f"{finding.level.capitalize()}: {finding.text}" for finding in miss.yours.findings]
+    lines.append(f"`{exercise.name}.hint()` gives a hint.")
+    return Verdict("not yet", exercise.title, lines, miss.yours, miss.expected)
+
+
+def _inputs(miss: _Miss) -> list[str]:
+    threads = len({turn.thread for turn in miss.case.turns}) > 1
+    turns = [
+        brief(turn.inputs)
+        + (f" on thread {turn.thread!r}" if threads else "")
+        + ("" if turn.context is None else f" with context {brief(turn.context)}")
+        for turn in miss.case.turns[: miss.turns]
+    ]
+    text = " ".join(filter(None, [", then ".join(turns), miss.case.note and f"({miss.case.note})"]))
+    return [f"Input: {text}"] if text else []
+
+
+@contextmanager
+def _default_back_ends() -> Iterator[None]:
+    """Even an answer that calls `get_model()` itself gets the fake."""
+    before = os.environ.get(settings.USE_DEFAULTS)
+    os.environ[settings.USE_DEFAULTS] = "1"
+    try:
+        yield
+    finally:
+        if before is None:
+            os.environ.pop(settings.USE_DEFAULTS, None)
+        else:
+            os.environ[settings.USE_DEFAULTS] = before

@@ -1,0 +1,40 @@
+"""The course's exercises, and which of them the learner has passed."""
+
+import pkgutil
+from importlib import import_module
+from types import ModuleType
+
+from course_lib import settings
+from course_lib.practice import exercises, passes
+from course_lib.practice.exercise import Exercise
+from course_lib.practice.note import GREEN, GREY, Note
+
+
+def exercises_in(module: ModuleType) -> list[Exercise]:
+    return [value for value in vars(module).values() if isinstance(value, Exercise)]
+
+
+def exercise_modules() -> dict[str, ModuleType]:
+    """Each notebook's name and its module of exercises, in the order of the course."""
+    names = {module.name for module in pkgutil.iter_modules(exercises.__path__)}
+    notebooks = sorted(settings.NOTEBOOKS.glob("*.ipynb")) + sorted(
+        settings.NOTEBOOKS.glob("projects/*.ipynb")
+    )
+    stems = {path.stem.lstrip("0123456789_"): path.stem for path in notebooks}
+    ordered = [name for name in stems if name in names] + sorted(names - set(stems))
+    return {stems.get(name, name): import_module(f"{exercises.__name__}.{name}") for name in ordered}
+
+
+def progress() -> Note:
+    """Show which exercises you have passed, across the course."""
+    passed, remarks = passes.read()
+    rows, done, total = [], 0, 0
+    for notebook, module in exercise_modules().items():
+        marks = [(e.name in passed.get(e.notebook, []), e.title) for e in exercises_in(module)]
+        count = sum(is_passed for is_passed, _ in marks)
+        done, total = done + count, total + len(marks)
+        rows.append(f"{notebook:<18}{count:>2} of {len(marks)}")
+        if count:
+            rows += [f"  [{'x' if is_passed else ' '}] {title}" for is_passed, title in marks]
+    headline = f"You have passed {done} of {total} exercises"
+    return Note(headline, remarks, "\n".join(rows), GREEN if done else GREY)
