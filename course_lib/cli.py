@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from course_lib.publish import PublishError
+from course_lib.settings import SetupError
 
 WORKSPACE = "my-course"
 NOTEBOOK_HELP = "a notebook file, a folder of them, or a lesson's number or name (default: the whole course)"
@@ -25,6 +26,18 @@ def init(args: argparse.Namespace) -> None:
         print(restore(args.folder, args.restore, solved=args.solutions))
     else:
         print(init(args.folder, solved=args.solutions))
+
+
+def doctor(_args: argparse.Namespace) -> int:
+    from course_lib.doctor import main
+
+    return main()
+
+
+def db(args: argparse.Namespace) -> int:
+    from course_lib.services.local_postgres import main
+
+    return main(args.action)
 
 
 def slides(args: argparse.Namespace) -> None:
@@ -107,6 +120,24 @@ def build_parser() -> argparse.ArgumentParser:
         "--solutions", action="store_true", help="the instructor's edition, exercises solved"
     )
 
+    add(
+        doctor,
+        "check the install and each chosen back end",
+        "Reads the COURSE_* settings from the environment and .env, tries each one, and\n"
+        "says what to do about any that fails. The exit status is 1 if one does.",
+        "",
+    )
+
+    command = add(
+        db,
+        "run a private PostgreSQL with pgvector",
+        "Uses the programs that environment.yml installs, and keeps its data between runs.\n"
+        "Put the URL that it prints into COURSE_DATABASE_URL.",
+        "start",
+        "stop",
+    )
+    command.add_argument("action", choices=["start", "stop", "status"], help="each is safe to run twice")
+
     command = add(
         slides,
         "export reveal.js decks that need no network",
@@ -129,8 +160,9 @@ def build_parser() -> argparse.ArgumentParser:
     command = add(
         refresh,
         "for authors: re-execute notebooks and save them in their committed form",
-        "Copies in the library definitions and blank exercises that cell metadata names,\n"
-        "replacing those cells' text, and runs on the default back ends whatever is set.",
+        "Copies in the library definitions and blank exercises that cell metadata names\n"
+        "(outside the course's own folder, into empty cells only), and runs on the\n"
+        "default back ends whatever is set.",
         "",
         "notebooks/03_edges.ipynb",
     )
@@ -156,7 +188,7 @@ def main(argv: list[str] | None = None) -> int:
         return 0
     try:
         return args.run(args) or 0
-    except (PublishError, OSError) as error:
+    except (PublishError, SetupError, OSError) as error:
         print(f"course {args.run.__name__}: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:

@@ -66,6 +66,8 @@ def _compare_what_a_reader_sees(item: Any, patch: pytest.MonkeyPatch) -> None:
 
     def compare_shown(_raw: list, saved: list) -> bool:
         shown = coalesce_streams(settle(cell.outputs, front_end.widget_state))
+        if item.cell.source.rstrip().endswith(";"):  # IPython hides this value everywhere but under nbval
+            shown = [output for output in shown if output.output_type != "execute_result"]
         return compare([*map(_without_picture, shown)], [*map(_without_picture, saved)])
 
     patch.setattr(file, "get_kernel_message", receive_and_show)

@@ -6,9 +6,11 @@ from pathlib import Path
 
 from nbformat import NotebookNode, from_dict
 
+from course_lib.publish import PublishError
 from course_lib.publish.execute import execute
 from course_lib.publish.notebooks import as_text, read, write_whole
 from course_lib.publish.sources import copy_in
+from course_lib.settings import NOTEBOOKS
 
 # No versions here, so that the file is the same whoever refreshed it.
 KERNEL = {
@@ -21,8 +23,11 @@ VARIES = "nbval-ignore-output"
 
 def refresh(path: Path) -> bool:
     """Re-execute the notebook on the default back ends and save it. True if the file changed."""
+    is_original = path.is_relative_to(NOTEBOOKS)
+    if is_original and NOTEBOOKS.parent.name == "course_lib":
+        raise PublishError("The installed notebooks are read-only. Name one of your own, or work in a clone.")
     notebook = read(path)
-    copy_in(path, notebook)
+    copy_in(path, notebook, only_empty=not is_original)  # in a copy, these cells hold someone's answers
     # A timing differs on every run. Keeping its last output lets a second refresh change nothing.
     kept = [
         (cell, cell.outputs)

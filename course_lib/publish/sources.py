@@ -10,10 +10,10 @@ from course_lib.publish import PublishError
 from course_lib.publish.notebooks import course_metadata, name_cell
 
 
-def copy_in(path: Path, notebook: NotebookNode, *, solved: bool = False) -> None:
+def copy_in(path: Path, notebook: NotebookNode, *, solved: bool = False, only_empty: bool = False) -> None:
     """Give each cell whose metadata names a definition or an exercise the library's text for it."""
     for index, cell in enumerate(notebook.cells):
-        named = course_metadata(cell)
+        named = {} if only_empty and cell.source.strip() else course_metadata(cell)
         try:
             if "source" in named:
                 cell.source = definitions(named["source"])

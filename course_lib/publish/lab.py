@@ -1,0 +1,35 @@
+"""`course lab`: JupyterLab on the learner's copy, open at lesson 1."""
+
+import os
+from pathlib import Path
+
+from course_lib.publish.notebooks import course_notebooks
+from course_lib.publish.workspace import init
+
+# JupyterLab refuses an option that is given twice, so the user's spelling of one of ours replaces it.
+SHORT_NAMES = {"--ip": "--ServerApp.ip", "--notebook-dir": "--ServerApp.root_dir"}
+
+
+def lab_arguments(folder: Path, extra: list[str]) -> list[str]:
+    ours = {
+        "--ServerApp.root_dir": folder.resolve(),
+        "--ServerApp.ip": "127.0.0.1",
+        "--ServerApp.allow_root": True,
+        "--LabApp.default_url": f"/lab/tree/{course_notebooks()[0].name}",
+        # These three would each ask a server on the internet for something.
+        "--LabApp.news_url": None,
+        "--LabApp.check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
+        "--LabApp.extension_manager": "readonly",
+    }
+    given = {SHORT_NAMES.get(name, name) for name, _, _ in (word.partition("=") for word in extra)}
+    return [*(f"{name}={value}" for name, value in ours.items() if name not in given), *extra]
+
+
+def open_lab(folder: Path, extra: list[str]) -> None:
+    print(init(folder))
+    print("Starting JupyterLab. If no browser opens, use the link below. Ctrl+C stops it.", flush=True)
+    # Otherwise a "python3" kernel that the user once installed elsewhere could win over this environment's.
+    os.environ.setdefault("JUPYTER_PREFER_ENV_PATH", "1")
+    from jupyterlab.labapp import LabApp
+
+    LabApp.launch_instance(lab_arguments(folder, extra))
