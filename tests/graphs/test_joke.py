@@ -1,0 +1,19 @@
+import pytest
+from langchain_core.language_models import GenericFakeChatModel
+from langchain_core.messages import AIMessage
+
+from course_lib.graphs.joke import build_joke
+from course_lib.models.fake import FakeChatModel
+
+
+@pytest.mark.parametrize("topic", ["teapots", "Mondays"])
+def test_the_topic_reaches_the_model(topic):
+    result = build_joke(FakeChatModel()).invoke({"name": "Bo", "topic": topic})
+    assert result["message"].startswith("Bo says hello. ")
+    assert topic in result["message"]
+
+
+def test_a_reply_made_of_blocks_lands_as_text():
+    model = GenericFakeChatModel(messages=iter([AIMessage([{"type": "text", "text": "Ha."}])]))
+    result = build_joke(model).invoke({"name": "Bo", "topic": "tea"})
+    assert result == {"name": "Bo", "topic": "tea", "message": "Bo says hello. Ha."}
