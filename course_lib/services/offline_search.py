@@ -10,7 +10,7 @@ import snowballstemmer
 
 from course_lib.services.retrieval.folder import read_folder
 
-_COMMON_WORDS = frozenset(
+COMMON_WORDS = frozenset(
     re.findall(
         r"\w+",
         """a about all also am an and any are as at be been but by can could did do does explain find for from
@@ -20,8 +20,7 @@ _COMMON_WORDS = frozenset(
         you your""",
     )
 )
-# A page must hold this share of the query, rare words counting most, or one chance word would be a hit.
-_ENOUGH = 0.34
+_ENOUGH = 0.3  # the share of a query that a page must hold, rare words counting most
 _SATURATION, _LENGTH_WEIGHT = 1.2, 0.75  # BM25's usual k1 and b
 
 
@@ -32,6 +31,8 @@ class OfflineSearch:
         # The title goes in twice, because it says what a page is about.
         self._counts = [Counter(_terms("{title} {title} {content}".format(**page))) for page in self._pages]
         self._pages_with = Counter(term for counts in self._counts for term in counts)
+        # A word that no page writes without its capital is taken for a name.
+        self._ordinary_words = set(_terms(" ".join(re.findall(r"\b[^\WA-Z]+", " ".join(texts.values())))))
         self._mean_length = sum(counts.total() for counts in self._counts) / (len(self._pages) or 1)
 
     def __repr__(self) -> str:
@@ -39,18 +40,23 @@ class OfflineSearch:
 
     def __call__(self, query: str, max_results: int = 3) -> list[dict[str, str]]:
         weights = {term: self._rarity(term) for term in _terms(query)}
-        needed = _ENOUGH * sum(weights.values())
-        scored = []
-        for page, counts in zip(self._pages, self._counts, strict=True):
-            shared = {term: weight for term, weight in weights.items() if term in counts}
-            if shared and sum(shared.values()) >= needed:
-                damping = _SATURATION * (1 + _LENGTH_WEIGHT * (counts.total() / self._mean_length - 1))
-                score = sum(
-                    weight * counts[term] / (counts[term] + damping) for term, weight in shared.items()
-                )
-                scored.append((score, page))
+        scored = [
+            (self._score(counts, weights), page)
+            for page, counts in zip(self._pages, self._counts, strict=True)
+            if self._is_hit(counts, weights)
+        ]
         scored.sort(key=lambda pair: -pair[0])
         return [dict(page) for _, page in scored[: max(max_results, 0)]]
+
+    def _is_hit(self, counts: Counter[str], weights: dict[str, float]) -> bool:
+        """One shared word is chance ("the cost of bananas"), unless it is a name or the whole query."""
+        shared = [term for term in weights if term in counts]
+        telling = len(shared) >= min(2, len(weights)) or not self._ordinary_words.issuperset(shared)
+        return telling and sum(weights[term] for term in shared) > _ENOUGH * sum(weights.values())
+
+    def _score(self, counts: Counter[str], weights: dict[str, float]) -> float:
+        damping = _SATURATION * (1 + _LENGTH_WEIGHT * (counts.total() / self._mean_length - 1))
+        return sum(weight * counts[term] / (counts[term] + damping) for term, weight in weights.items())
 
     def _rarity(self, term: str) -> float:
         """A word on no page weighs as much as a word on a few: it is as often phrasing as subject."""
@@ -71,7 +77,7 @@ def _parse(source: str, text: str) -> dict[str, str]:
 
 
 def _terms(text: str) -> list[str]:
-    return [_stem(word) for word in re.findall(r"\w+", text.casefold()) if word not in _COMMON_WORDS]
+    return [_stem(word) for word in re.findall(r"\w+", text.casefold()) if word not in COMMON_WORDS]
 
 
 @lru_cache(maxsize=20_000)

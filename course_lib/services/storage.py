@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from langchain_core.embeddings import Embeddings
 from langgraph.checkpoint.base import BaseCheckpointSaver
@@ -46,7 +47,10 @@ def open_store(embeddings: Embeddings | None = None) -> Iterator[BaseStore]:
         space = vector_spaces.find_or_create(embeddings) if embeddings else None
         with postgres.pool(space.schema if space else None) as pool:
             if space and embeddings:
-                store = PostgresStore(pool, index={"embed": embeddings, "dims": space.dimensions})
+                exact: Any = {"kind": "flat"}  # HNSW would filter by namespace afterwards, and miss items
+                store = PostgresStore(
+                    pool, index={"embed": embeddings, "dims": space.dimensions, "ann_index_config": exact}
+                )
             else:
                 store = PostgresStore(pool)
             with postgres.setting_up():
