@@ -1,0 +1,100 @@
+// The whiteboard: every key, and for those that a step touched, how the new value came about.
+
+function writesByKey(tasks, part) {
+  const writes = tasks.flatMap((task) => (task[part] ?? []).map(([key, value]) => ({ key, value, node: task.node })));
+  return Map.groupBy(writes, (write) => write.key);
+}
+
+// Which of a list's items a change brought.
+function freshRange(change, old, value) {
+  if (!change || !Array.isArray(value)) return null;
+  if (change.op === "append") return [old.length, old.length + change.value.length];
+  if (change.op === "splice") return [change.at, change.at + change.value.length];
+  return old === undefined || old?.length === 0 ? [0, value.length] : null;
+}
+
+const summary = (value, limit) => (isChat(value) && value.length > 1 ? plural(value.length, "message") : brief(value, limit));
+
+// The merge, set out like a sum: the old value, each writer's update, and what the reducer made of them.
+function drawMerge({ old, value, writes, reducer, fresh }, look) {
+  const line = (label, kind, content) => [h(`span.term.${kind}`, label), h(`div.${kind}`, content)];
+  const width = Math.min(look.chars, 90);
+  const overwritten = writes.some((write) => write.value?.$ === "overwrite");
+  const write = (n) => h("div.line", line(writes[n].node, "update", h("span.atom", summary(writes[n].value, width))));
+  const name = overwritten ? "Overwrite" : reducer;
+  const result = h(`div.landing.${fresh ? "" : "whole"}`, drawValue(value, look, fresh));
+  if (!look.sums) return [tag(name, "reducer"), result];
+  const tall = isChat(value) || !isShort(value, 72);
+  return h("div.merge",
+    old !== undefined && line("was", "was", h("span.atom", summary(old, width))),
+    foldedItems(writes.length, 0, Math.max(2, look.cards), write),
+    h("div.rule"), h("span.term", tag(name, "reducer")), tall && h("span.faint", "makes"),
+    h(`div.${tall ? "tall" : "sum"}`, result));
+}
+
+function drawReplacement({ old, value, label }, look) {
+  const shortLook = { ...look, chars: Math.min(look.chars, 60) };
+  const before = old !== undefined && look.sums && h("del.atom", summary(old, shortLook.chars));
+  return [tag(label), before, before && h("span.faint", " → "), h("div.landing.whole", drawValue(value, look))];
+}
+
+function drawBoard({ shape, frame, before, after, calm, asked }, look) {
+  const step = calm ? null : frame.step;
+  const tasks = step?.tasks ?? [];
+  const writes = writesByKey(tasks, "writes");
+  const openings = calm ? [] : [...(frame.step ? [] : [frame.run]), ...frame.later].map((run) => run.opening);
+  const given = new Map(openings.flatMap((opening) => opening.changes.map(({ key }) => [key, opening])));
+  const changes = new Map((step?.changes ?? []).map((change) => [change.key, change]));
+  const mutated = new Set(tasks.flatMap((task) => task.mutated ?? []));
+  const declared = new Map(shape.keys.map((key) => [key.name, key]));
+  const resting = [];
+
+  const row = (name, kind, ...content) => {
+    const label = h("div.key", name, declared.get(name)?.private && [" ", tag("private")]);
+    return h(`div.row.${kind}`, { "data-key": name }, label, h("div.value", content));
+  };
+  const drawRow = (name) => {
+    const [old, value, key] = [before.get(name), after.get(name), declared.get(name)];
+    const written = writes.get(name) ?? [];
+    const held = (quiet) => {
+      if (after.has(name)) return drawValue(value, quiet, Array.isArray(value) && [value.length, value.length]);
+      return key && "default" in key ? [tag("default"), drawValue(key.default, quiet)] : h("i.faint", "not set");
+    };
+    if (name === asked) return row(name, "asked", key?.reducer && tag(key.reducer, "reducer"), held(look));
+    if (given.has(name) && after.has(name)) {
+      const opening = given.get(name);
+      const label = opening.carried?.includes(name) ? "from the thread" : opening.edited ? "edited" : "input";
+      const empty = !frame.step && opening.value?.constructor === Object && !opening.value.$ && !(name in opening.value);
+      if (empty && label === "input") return row(name, "resting", held(look));
+      return row(name, "written", drawReplacement({ old, value, label }, look));
+    }
+    if (step?.unmerged && written.length && !changes.has(name)) {
+      const clash = frame.run.ending.error?.key === name;
+      const writers = [...new Set(written.map((write) => write.node))].join(", ");
+      return row(name, clash ? "refused" : "resting", tag(`not merged: ${writers}`, clash ? "bad" : "warn"), held(look));
+    }
+    if (changes.has(name) && !after.has(name)) return row(name, "written", tag("removed"), h("del.atom", summary(old, 60)));
+    if (written.length && key?.reducer) {
+      const fresh = freshRange(changes.get(name), old, value);
+      return row(name, "written", drawMerge({ old, value, writes: written, reducer: key.reducer, fresh }, look));
+    }
+    if (changes.has(name)) {
+      const label = !written.length && mutated.has(name) ? "changed in place" : before.has(name) ? "replaced" : "new";
+      return row(name, "written", drawReplacement({ old, value, label }, look));
+    }
+    if (written.length) return row(name, "written", drawReplacement({ value, label: "same value" }, look));
+    if (look.resting === "names" || (look.resting === "set" && !after.has(name))) return void resting.push(name);
+    return row(name, "resting", held({ ...look, ...look.quiet }));
+  };
+
+  const names = [...new Set([...declared.keys(), ...after.keys(), ...changes.keys()])];
+  const rows = present(names.map(drawRow));
+  for (const [name, [write]] of writesByKey(tasks, "dropped")) {
+    rows.push(row(name, "refused", tag("dropped: no such key", "bad"), h("del.atom", brief(write.value, 60))));
+  }
+  if (resting.length) {
+    const label = look.resting === "set" ? "not set" : "untouched";
+    rows.push(h("div.others.faint", `${label}: `, h("span.atom", foldedText(resting.join(", "), look.chars + 20))));
+  }
+  return rows.length ? rows : h("i.others.faint", "Nothing is on the board.");
+}

@@ -1,0 +1,67 @@
+// A card for each node that ran: what it was sent, what it returned, and what else it did.
+
+function drawModelCalls(node, calls) {
+  const whole = { ...LOOKS[0], chars: 1200, messages: 12 };
+  return calls.map((call, n) => {
+    const tokens = present([call.tokens_in >= 0 && `${call.tokens_in} tokens in`, call.tokens_out >= 0 && `${call.tokens_out} out`]);
+    const title = `${node} called ${call.model}${calls.length > 1 ? ` (${n + 1} of ${calls.length})` : ""}`;
+    return h("section",
+      h("p", h("b", title), " ", h("span.faint", tokens.join(", ") || "tokens not reported")),
+      h("div.heading", "Prompt"), drawValue(call.prompt, whole),
+      "reply" in call && [h("div.heading", "Reply"), drawValue(call.reply, whole)],
+      call.error && h("p.bad", errorLine(call.error)));
+  });
+}
+
+const errorLine = (error) => (error.text ? `${error.type}: ${error.text}` : error.type);
+
+function drawCard(task, title, { host, enter, secret }, look) {
+  const width = Math.min(look.chars, look.cardChars);
+  const small = { ...look, chars: width, items: 0 };
+  const value = (it) => (isChat(it) || isMessage(it) ? h("span.atom", summary(it, width)) : drawValue(it, small));
+  const fact = (label, content, kind = "") => h(`div.fact.${kind}`, h("span.faint", label), " ", content);
+  const pair = (kind) => ([key, it]) => h(`div.write.${kind}`, { "data-key": key }, h("span.key", key), " ", value(it));
+  const listed = (label, names, kind) => names?.length > 0 && fact(label, h("span.atom", foldedText(names.map(nameOf).join(", "), width)), kind);
+  const silent = task.status === "done" && !task.writes?.length && !task.dropped && !("returned" in task);
+  const calls = task.calls ?? [];
+  const models = [...new Set(calls.map((call) => call.model))].join(", ");
+  const badge = TASK_BADGES[task.status];
+
+  return h(`div.card.${task.status}`,
+    h("div.title", h("b", title), badge && tag(badge, { failed: "bad", paused: "warn" }[task.status])),
+    "input" in task && fact("given", value(task.input)),
+    (task.retries ?? []).slice(-look.cards).map((error) => fact("retried after", foldedText(errorLine(error), width), "warn")),
+    look.cardChars > 0 ? (task.writes ?? []).map(pair("")) : listed("wrote", task.writes?.map(([key]) => key)),
+    (task.dropped ?? []).map(pair("dropped")),
+    "returned" in task && fact("returned", value(task.returned)),
+    silent && h("i.faint", "no update"),
+    listed("changed in place", task.mutated, "warn"),
+    listed("set on its own copy", task.assigned, "warn"),
+    listed("stored", task.stored),
+    (task.interrupts ?? []).map((it) => fact("asks", value(it), "warn")),
+    task.error && h("div.fact.bad", foldedText(errorLine(task.error), width)),
+    !secret && listed(task.to_parent ? "goto, in the parent," : "goto", task.goto),
+    !secret && (task.routes ?? []).map((route) => listed(`${route.router} chose`, route.chose)),
+    calls.length > 0 && button("link", () => host.openSheet("Model calls", drawModelCalls(task.node, calls)),
+      calls.length > 1 ? `${calls.length} calls to ${models}` : `call to ${models}`),
+    task.inner && button("link", () => enter(task, title), icon("enter"), `Step inside ${title}`));
+}
+
+function drawCards(frame, context, look) {
+  if (!frame.step) {
+    const { value, kind, routes } = frame.run.opening;
+    if (value === undefined || value === null) return null;
+    const update = kind === "input" && value.constructor === Object && !value.$ && Object.keys(value).length > 0;
+    const content = update ? { writes: Object.entries(value) } : { input: value };
+    return drawCard({ status: "given", routes, ...content }, kind, context, look);
+  }
+  const groups = Map.groupBy(frame.step.tasks, (task) => task.node);
+  return [...groups].map(([node, tasks]) => {
+    // Of many workers, those that did not simply finish must not be the ones folded away.
+    const numbered = tasks.map((task, n) => ({ task, title: tasks.length > 1 ? `${node} ${n + 1}` : node }));
+    const troubled = ({ task }) => Number(task.status === "failed" || task.status === "paused");
+    if (tasks.length > look.cards) numbered.sort((one, other) => troubled(other) - troubled(one));
+    const card = (n) => drawCard(numbered[n].task, numbered[n].title, context, look);
+    return foldedItems(tasks.length, 0, look.cards, card, ` of ${node}`);
+  });
+}

@@ -1,0 +1,62 @@
+// The bar of buttons and the scrubber. It is above the stage, so it stays put as the board grows.
+
+const MOST_DOTS = 40;
+
+class Controls {
+  constructor(host) {
+    const control = (name, label, action) => {
+      const element = button(`control.${name}`, action, icon(name));
+      element.title = element.ariaLabel = label;
+      return element;
+    };
+    this.backward = [control("first", "Go to the start", () => host.press("Home")), control("back", "Previous step", () => host.press("ArrowLeft"))];
+    this.forward = [control("next", "Next step", () => host.press("ArrowRight")), control("last", "Go to the end", () => host.press("End"))];
+    this.play = control("play", "Play", () => host.togglePlay());
+    this.expand = control("expand", "Full screen", () => host.toggleFullScreen());
+    this.slider = h("input", { type: "range", min: 0, "aria-label": "Step", input: () => host.scrub(Number(this.slider.value)) });
+    this.dots = h("div.dots");
+    this.counter = h("span.counter", { "aria-live": "polite" });
+    this.transport = h("div.transport", this.backward, this.forward, this.play, h("div.scrubber", this.dots, this.slider));
+    this.root = h("div.bar", this.transport, this.counter, document.fullscreenEnabled && this.expand);
+  }
+
+  update(view, position, playing) {
+    this.transport.hidden = Boolean(view.title);
+    this.root.classList.toggle("titled", Boolean(view.title));
+    this.counter.textContent = view.title ?? view.counter(position);
+    if (view.title) return;
+    const marks = view.marks(position);
+    const last = marks.length - 1;
+    const along = (n) => `${last ? (100 * n) / last : 0}%`;
+    if (marks !== this.marks) {
+      this.marks = marks;
+      const flagged = [...marks.keys()].filter((n) => last <= MOST_DOTS || marks[n]).slice(0, 200);
+      refill(this.dots, flagged.map((n) => {
+        const dot = h(`span.dot.${marks[n]}`, { "data-sign": { mistake: "!", paused: "‖", question: "?", differs: "≠", opening: "+" }[marks[n]] });
+        dot.style.left = along(n);
+        return dot;
+      }));
+    }
+    this.dots.style.setProperty("--along", along(position));
+    Object.assign(this.slider, { max: last, value: position, ariaValueText: this.counter.textContent });
+    for (const control of this.backward) control.ariaDisabled = position === 0;
+    for (const control of this.forward) control.ariaDisabled = position >= Math.min(view.limit ?? last, view.count - 1);
+    refill(this.play, icon(playing ? "paused" : "play"));
+    this.play.title = this.play.ariaLabel = playing ? "Pause" : "Play";
+  }
+}
+
+// A few short choices are buttons; more are a menu.
+function drawPicker({ title, choices }, pick) {
+  const labels = choices.map((choice) => choice.label);
+  if (labels.length > 6 || labels.join("").length > 64) {
+    const menu = h("select", { "aria-label": title, change: () => pick(menu.selectedIndex) }, labels.map((label) => h("option", label || '""')));
+    return h("div.picker", h("span.faint", title), menu);
+  }
+  const controls = labels.map((label, index) => button("option", () => {
+    controls.forEach((control, n) => (control.ariaPressed = n === index));
+    pick(index);
+  }, label || '""'));
+  controls.forEach((control, n) => (control.ariaPressed = n === 0));
+  return h("div.picker", { role: "group", "aria-label": title }, h("span.faint", title), controls);
+}

@@ -1,0 +1,87 @@
+// Building elements. Text only ever becomes a text node, so nothing in a trace can be markup.
+
+function fill(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element.addEventListener(name, value);
+    else if (value !== undefined && value !== false) element.setAttribute(name, value);
+  }
+  element.append(...present(children));
+  return element;
+}
+
+const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
+const refill = (element, ...children) => element.replaceChildren(...present(children));
+
+// h("div.row.new", {title: "..."}, children...); the attributes may be left out.
+function h(selector, ...rest) {
+  const [tag, ...classes] = selector.split(".");
+  const element = document.createElement(tag);
+  if (classes.length) element.className = classes.join(" ").trim();
+  return fill(element, rest[0]?.constructor === Object ? rest.shift() : {}, rest);
+}
+
+function svg(tag, attributes, ...children) {
+  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+const ICONS = {
+  first: "M6 5v14M18 5l-8 7 8 7",
+  back: "M15 5l-8 7 8 7",
+  next: "M9 5l8 7-8 7",
+  last: "M18 5v14M6 5l8 7-8 7",
+  play: "M8 5v14l11-7z",
+  paused: "M9 5v14M15 5v14",
+  expand: "M4 9V4h5M20 9V4h-5M4 15v5h5M20 15v5h-5",
+  finished: "M5 13l5 5L19 7",
+  failed: "M6 6l12 12M18 6L6 18",
+  stopped: "M7 7h10v10H7z",
+  mistake: "M12 3l10 18H2zM12 10v5M12 18v.1",
+  note: "M12 3a9 9 0 100 18 9 9 0 000-18zM12 11v6M12 7.5v.1",
+  enter: "M5 5v9h13M14 9l5 5-5 5",
+  differs: "M5 9h14M5 15h14M16 4L8 20",
+};
+
+function icon(name) {
+  return svg("svg", { class: "icon", viewBox: "0 0 24 24", "aria-hidden": "true" }, svg("path", { d: ICONS[name] }));
+}
+
+const button = (classes, click, ...children) => h(`button.${classes}`, { type: "button", click }, children);
+const tag = (text, kind = "") => h(`span.tag.${kind}`, text);
+const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+const nameOf = (node) => (node === "__start__" ? "START" : node === "__end__" ? "END" : node);
+const clamp = (value, low, high) => Math.max(low, Math.min(value, high));
+
+// Text in which `backticks` mark code.
+const prose = (text) => text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? h("code", part) : part));
+
+// A button that gives way to what it hides. Focus stays inside, so that the keys keep working.
+function unfold(label, build) {
+  const control = button("more", () => {
+    control.getRootNode().host.focus({ preventScroll: true });
+    control.replaceWith(...present([build()]));
+  }, label);
+  return control;
+}
+
+function foldedText(text, limit, dress = (part) => part) {
+  if (text.length <= limit + 8) return dress(text);
+  const head = text.slice(0, limit).replace(/[\ud800-\udbff]$/, "");
+  const shown = h("span", dress(head));
+  const more = unfold("…", () => refill(shown, dress(text)));
+  more.title = more.ariaLabel = `Show all ${plural(text.length, "character")}`;
+  return [shown, more];
+}
+
+// The items from `from` up to `to`, with buttons that unfold the others a hundred at a time.
+function foldedItems(count, from, to, build, noun = "") {
+  const range = (start, end) => Array.from({ length: end - start }, (_, n) => build(start + n));
+  const earlier = (end) => end > 0 && unfold(`${end} earlier${noun}`, () => {
+    const start = Math.max(0, end - 100);
+    return [earlier(start), range(start, end)];
+  });
+  const later = (start) => start < count && unfold(`${count - start} more${noun}`, () => {
+    const end = Math.min(count, start + 100);
+    return [range(start, end), later(end)];
+  });
+  return [earlier(from), range(from, Math.min(to, count)), later(to)];
+}

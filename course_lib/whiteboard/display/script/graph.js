@@ -1,0 +1,107 @@
+// The graph, drawn once from a layout and then only marked.
+
+const SMALLEST_SCALE = 0.8; // below this the names are hard to read, so a large graph scrolls instead
+
+class GraphView {
+  constructor(layout, shape, onNode) {
+    this.layout = layout;
+    this.edges = new Map(layout.edges.map((edge) => [edgeKey(edge), { edge, element: GraphView.arrow(edge) }]));
+    const deferred = new Set(shape.nodes.filter((node) => node.defer).map((node) => node.name));
+    this.nodes = new Map(layout.nodes.map((box) => [box.name, GraphView.node(box, deferred.has(box.name), onNode)]));
+    const parts = [...this.edges.values(), ...this.nodes.values()].map((part) => part.element);
+    this.picture = svg("svg", { viewBox: `0 0 ${layout.width} ${layout.height}`, role: "img" }, parts);
+    this.picture.ariaLabel = `Graph of ${shape.nodes.map((node) => node.name).join(", ")}`;
+    this.root = h("div.graph", this.picture);
+  }
+
+  static arrow(edge) {
+    const label = edge.label && svg("text", { x: edge.x, y: edge.y }, edge.label);
+    return svg("g", {},
+      svg("path", { class: "glow", d: edge.path, pathLength: 1 }),
+      svg("path", { class: edge.dashed ? "line dashed" : "line", d: edge.path }),
+      svg("polygon", { points: edge.head }), label);
+  }
+
+  static node(box, deferred, onNode) {
+    const terminal = nameOf(box.name) !== box.name;
+    const rect = (shift, kind) => svg("rect", {
+      class: kind, x: shift - box.w / 2, y: shift - box.h / 2, width: box.w, height: box.h, rx: terminal ? 13 : 9,
+    });
+    const lines = box.lines.map((line, n) => svg("text", { y: 17 * (n - (box.lines.length - 1) / 2) }, line));
+    const badge = svg("g", { class: "badge", transform: `translate(${box.w / 2 + 5} ${-box.h / 2 - 2})` });
+    const element = svg("g", { transform: `translate(${box.x} ${box.y})`, click: () => onNode(box.name) },
+      box.lines.join("") !== nameOf(box.name) && svg("title", {}, box.name),
+      rect(0, "ripple"), box.subgraph && rect(4, "box"), rect(0, "box"), lines, badge);
+    return { box, element, badge, deferred, kind: terminal ? "node terminal" : "node" };
+  }
+
+  scaleTo(scale) {
+    this.scale = scale;
+    this.picture.style.width = `${Math.floor(this.layout.width * scale)}px`;
+    this.picture.style.height = `${Math.floor(this.layout.height * scale)}px`;
+  }
+
+  // `states` gives a node its look and badge. An arrow that the graph does not declare shows once taken.
+  mark({ arrows = new Set(), exits = new Set(), taken = new Set(), states = new Map() }) {
+    for (const [key, { edge, element }] of this.edges) {
+      const state = arrows.has(key) ? "now" : exits.has(key) ? "now exit" : taken.has(key) ? "taken" : edge.declared ? "" : "unknown";
+      element.setAttribute("class", `edge ${state}`);
+    }
+    for (const [name, node] of this.nodes) {
+      const { look = "", badge = node.deferred ? "defer" : "" } = states.get(name) ?? {};
+      node.element.setAttribute("class", `${node.kind} ${look}`);
+      const width = 10 + badge.length * 6.4;
+      refill(node.badge, badge && [
+        svg("rect", { x: -width, y: -8, width, height: 16, rx: 8 }),
+        svg("text", { x: -width / 2 }, badge),
+      ]);
+    }
+  }
+
+  // In a graph too large for its pane, keep a node in sight.
+  follow(name) {
+    const box = this.nodes.get(name)?.box;
+    if (!box || this.scale > SMALLEST_SCALE) return;
+    const { clientWidth, clientHeight } = this.root;
+    this.root.scrollTo(box.x * this.scale - clientWidth / 2, box.y * this.scale - clientHeight / 2);
+  }
+}
+
+const TASK_BADGES = { cached: "cached", kept: "kept", paused: "paused", failed: "failed", unfinished: "cut short" };
+
+// How each node looks in a frame. While a prediction is open, `secret` hides who is waiting.
+function nodeStates(frame, visits, secret) {
+  const states = new Map([["__start__", { look: frame.step ? "visited" : "now" }]]);
+  for (const [name, count] of visits) states.set(name, { look: "visited", badge: count > 1 ? `${count} runs` : undefined });
+  for (const { node, has, needs } of (!secret && frame.step?.waiting) || []) {
+    const all = new Set([...has, ...needs]).size;
+    states.set(node, { look: "waiting", badge: needs.length ? `has ${has.length} of ${all}` : "deferred" });
+  }
+  if (frame.ends && !secret && frame.run.ending.status !== "failed") {
+    for (const node of frame.run.ending.next ?? []) states.set(node, { look: "waiting", badge: "next" });
+  }
+  for (const [name, tasks] of Map.groupBy(frame.step?.tasks ?? [], (task) => task.node)) {
+    const has = (status) => tasks.find((task) => task.status === status);
+    const { status, retries } = has("failed") ?? has("paused") ?? has("unfinished") ?? tasks[0];
+    const words = [tasks.length > 1 && `×${tasks.length}`, TASK_BADGES[status], retries && `try ${retries.length + 1}`];
+    const opens = tasks.some((task) => task.inner) ? "opens" : "";
+    states.set(name, { look: `now ${status} ${opens}`, badge: present(words).join(" ") || states.get(name)?.badge });
+  }
+  if (frame.exits.size) states.set("__end__", { look: "now exit" });
+  return states;
+}
+
+// The Functional API has no graph: its tasks so far, in order.
+function drawTaskList(frame, look) {
+  const entries = [];
+  for (let at = frame; at; at = at.parent) {
+    for (const task of (at.step?.tasks ?? []).toReversed()) entries.push({ task, now: at === frame });
+  }
+  entries.reverse();
+  const entry = (n) => {
+    const { task, now } = entries[n];
+    return h(`div.task.${now ? "now" : ""}.${task.status}`, h("span.faint", n + 1), task.node, TASK_BADGES[task.status] && tag(TASK_BADGES[task.status]));
+  };
+  const from = Math.max(0, entries.length - 2 * look.messages - 4);
+  return [h("div.heading", "Tasks"), entries.length ? foldedItems(entries.length, from, entries.length, entry) : h("i.faint", "none yet")];
+}

@@ -1,0 +1,35 @@
+// How much is shown before things fold. A notebook uses the first look and scrolls;
+// a slide cannot scroll, so it takes the first look with which everything fits.
+
+const LOOKS = [
+  { chars: 260, items: 8, messages: 8, cards: 4, cardChars: 90, notice: 900, quiet: { chars: 160, items: 4 } },
+  { chars: 200, items: 5, messages: 6, cards: 3, cardChars: 48, notice: 600, quiet: { chars: 80, items: 0 } },
+  { chars: 200, items: 4, messages: 5, cards: 3, cardChars: 36, notice: 500, quiet: { chars: 44, items: 0, messages: 3 }, small: true },
+  { chars: 140, items: 3, messages: 4, cards: 2, cardChars: 24, notice: 400, quiet: { chars: 28, items: 0, messages: 2 }, small: true, resting: "set" },
+  { chars: 110, items: 3, messages: 4, cards: 2, cardChars: 24, notice: 400, quiet: { chars: 24, items: 0, messages: 1 }, small: true, resting: "set", sums: false },
+  { chars: 110, items: 2, messages: 3, cards: 2, cardChars: 0, notice: 320, small: true, resting: "names", sums: false },
+  { chars: 50, items: 0, messages: 2, cards: 1, cardChars: 0, notice: 200, small: true, resting: "names", sums: false },
+  { chars: 20, items: 0, messages: 1, cards: 1, cardChars: 0, notice: 90, small: true, resting: "names", sums: false },
+].map((look) => ({ sums: true, ...look }));
+
+const overflows = (element) => element.scrollHeight > element.clientHeight + 1 || element.scrollWidth > element.clientWidth + 1;
+
+// Where the graph goes, which of its two layouts is used, and how large it is drawn.
+function arrange(layouts, { width, height, presenting }) {
+  const largest = presenting ? 1.9 : 1.15;
+  const option = (place, layout, across, down) => {
+    const fit = Math.min(across / layout.width, down / layout.height, largest);
+    return { place, layout, fit, scale: Math.max(fit, SMALLEST_SCALE) };
+  };
+  const best = (options) => options.reduce((one, other) => (other.fit > one.fit ? other : one));
+  const above = option("above", layouts[0], width - 8, presenting ? height * 0.36 : 300);
+  if (width < 720) {
+    const upright = option("above", layouts[1], width - 8, presenting ? height * 0.36 : 380);
+    const chosen = above.fit >= 0.72 ? above : best([above, upright]);
+    return { ...chosen, scale: Math.max(chosen.fit, presenting ? 0.5 : 0.72) };
+  }
+  const beside = option("beside", layouts[1], width * 0.36, presenting ? height - 8 : 520);
+  const chosen = presenting && beside.fit >= 1.1 ? beside : !presenting && above.fit >= 0.9 ? above : best([above, beside]);
+  // On a slide a somewhat smaller graph is better than one that scrolls.
+  return presenting && chosen.fit >= 0.55 ? { ...chosen, scale: chosen.fit } : chosen;
+}

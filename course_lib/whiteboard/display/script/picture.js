@@ -1,0 +1,38 @@
+// Views with a single position: a graph that has not run, and plain text.
+
+class Picture {
+  constructor(scene, host, index = 0) {
+    Object.assign(this, { scene, host, shape: scene.graphs[index], layouts: scene.layouts[index], count: 1 });
+    this.title = `Graph · ${plural(this.shape.nodes.length, "node")}`;
+    this.root = h("div.picture");
+  }
+
+  enter(name) {
+    const index = this.shape.nodes.find((node) => node.name === name)?.subgraph;
+    if (index !== undefined) this.host.enter(name, new Picture(this.scene, this.host, index));
+  }
+
+  draw() {
+    const subgraphs = this.shape.nodes.filter((node) => node.subgraph !== undefined);
+    const pane = h("div.pane");
+    refill(this.root, pane, h("div.notices",
+      this.shape.caveats.map((text) => notice("note", "", text, LOOKS[0])),
+      subgraphs.length > 0 && h("div.options", subgraphs.map(({ name }) => button("link", () => this.enter(name), icon("enter"), `Look inside ${name}`)))));
+    const { width, presenting } = this.host.room(this.root);
+    const fit = (layout) => Math.min((width - 8) / layout.width, (presenting ? pane.clientHeight - 8 : 640) / layout.height, presenting ? 2.4 : 1.15);
+    const [across, down] = this.layouts;
+    const layout = fit(across) >= (presenting ? fit(down) : Math.min(0.9, fit(down))) ? across : down;
+    const graph = new GraphView(layout, this.shape, (name) => this.enter(name));
+    graph.scaleTo(Math.max(fit(layout), presenting ? 0.5 : SMALLEST_SCALE));
+    graph.mark({ states: new Map(subgraphs.map(({ name }) => [name, { look: "opens" }])) });
+    pane.append(graph.root);
+  }
+}
+
+class Words {
+  constructor({ text }) {
+    Object.assign(this, { count: 1, title: "Output", root: h("pre.words", text) });
+  }
+
+  draw() {}
+}

@@ -1,0 +1,118 @@
+// The player with a question before one step. The question is a position of its own.
+
+// A typed answer may leave out quotes and brackets, and differ in case and spacing.
+function matchesGuess(guess, value) {
+  const bare = (text) => text.trim().replace(/^["'“‘](.*)["'”’]$/s, "$1").replace(/\s+/g, " ").trim().toLowerCase();
+  const same = (text, item) => {
+    if (typeof item === "string") return bare(text) === bare(`"${item}"`);
+    const written = atomOf(item, 100);
+    return bare(text) === written.toLowerCase() || (bare(text) !== "" && Number(bare(text)) === Number(written));
+  };
+  if (!Array.isArray(value)) return same(guess, value);
+  const inside = guess.trim().replace(/^\[(.*)\]$/s, "$1");
+  const items = (inside.match(/\s*(?:"[^"]*"|'[^']*'|[^,]+)/g) ?? []).filter((item) => item.trim());
+  return items.length === value.length && items.every((item, n) => same(item, value[n]));
+}
+
+class Prediction {
+  constructor(scene, host) {
+    Object.assign(this, { host, question: scene.question, player: new Player(scene, host), chosen: new Set() });
+    this.count = this.player.count + 1;
+    this.start = this.question.step;
+    this.panel = h("div.ask", { "aria-live": "polite" });
+    this.root = h("div.prediction", this.panel, this.player.root);
+    this.blank = Array(this.start + 1).fill("").with(this.start, "question");
+    this.flags = this.player.marks().toSpliced(this.start, 0, "question");
+  }
+
+  // Until there is an answer the buttons stop at the question. Before a room, Next is the reveal.
+  get limit() {
+    return this.answer ? this.count - 1 : this.host.presenting ? Math.max(this.start, this.position) + 1 : this.start;
+  }
+
+  isOpen(position) {
+    return !this.answer && position <= this.start;
+  }
+
+  counter(position) {
+    if (position === this.start) return `Before step ${this.start}`;
+    if (this.isOpen(position)) return position ? `Step ${position}` : "Input";
+    return this.player.counter(position - (position > this.start));
+  }
+
+  marks(position) {
+    return this.isOpen(position) ? this.blank : this.flags;
+  }
+
+  give(said, right) {
+    this.answer = { said, right };
+    this.host.focus({ preventScroll: true });
+    this.host.seek(this.start + 1);
+  }
+
+  choose(option) {
+    const { several, options } = this.question;
+    if (!options.includes(option)) return;
+    if (!several) this.chosen.clear();
+    if (!this.chosen.delete(option)) this.chosen.add(option);
+    if (!several) return this.check();
+    for (const control of this.panel.querySelectorAll(".option")) control.ariaPressed = this.chosen.has(control.textContent);
+    this.drawStage(this.start, false);
+  }
+
+  check() {
+    const { right } = this.question;
+    if (this.chosen.size) this.give([...this.chosen].join(" and "), right.length === this.chosen.size && right.every((it) => this.chosen.has(it)));
+  }
+
+  drawQuestion() {
+    const { text, options, several, typed, key } = this.question;
+    const field = typed && h("input", { type: "text", placeholder: "Type the value", "aria-label": `Your prediction for ${key}`, autocomplete: "off" });
+    const submit = () => {
+      if (!typed) return this.check();
+      if (field.value.trim()) this.give(field.value, "value" in this.question && matchesGuess(field.value, this.question.value));
+    };
+    if (field) field.addEventListener("keydown", (event) => event.key === "Enter" && submit());
+    const choices = options.map((option) => {
+      const control = button(key === null ? "option.atom" : "option", () => this.choose(option), option);
+      if (several) control.ariaPressed = this.chosen.has(option);
+      return control;
+    });
+    const check = (typed || several) && button("primary", submit, "Check");
+    return [
+      h("p.question", tag("Predict", "reducer"), " ", prose(text), several && h("span.faint", " Pick one or more.")),
+      h("div.options", typed ? [field, check, choices] : [choices, check], button("link", () => this.give(), "Show me")),
+    ];
+  }
+
+  drawVerdict() {
+    const { said, right } = this.answer ?? {};
+    const opening = said === undefined ? "The answer:" : right ? "Right:" : `Not quite. You said “${said.slice(0, 60)}”. The answer:`;
+    const kind = said === undefined ? "note" : right ? "finished" : "failed";
+    const text = `${this.question.answer} ${this.question.reason ?? ""}`;
+    return h(`div.notice.${kind}`, icon(kind), h("div", h("b", opening), " ", prose(text)));
+  }
+
+  drawStage(position, moving) {
+    const { stage, timeline } = this.player;
+    const { key } = this.question;
+    const open = this.isOpen(position);
+    if (position === this.start) {
+      const ahead = timeline.frames[this.start];
+      const lit = key === null ? this.chosen : ahead.nodes;
+      const states = [...lit].map((name) => [name, { look: "waiting", badge: key === null ? "your pick" : "next" }]);
+      const onNode = (name) => key === null && this.choose(name);
+      stage.show(position - 1, { secret: true, ahead, asked: key, states, onNode });
+    } else {
+      stage.show(position - (position > this.start), { secret: open && position === this.start - 1, noFindings: open });
+    }
+    stage.settle(moving);
+  }
+
+  draw(position, moving) {
+    const waiting = this.isOpen(position) && !this.host.presenting && button("link", () => this.host.seek(this.start), "Go to the question");
+    this.panel.classList.toggle("open", position === this.start);
+    refill(this.panel, position === this.start ? this.drawQuestion() : position === this.start + 1 ? this.drawVerdict() : waiting);
+    this.drawStage(position, moving);
+  }
+}

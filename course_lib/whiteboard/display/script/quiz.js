@@ -1,0 +1,58 @@
+// A quiz. A page shows every question; a slide shows one, and each has two positions: asked, then revealed.
+
+class Quiz {
+  constructor({ questions }, host) {
+    Object.assign(this, { questions, host, tried: questions.map(() => new Set()) });
+    this.count = questions.length * 2;
+    this.root = h("div.quiz");
+    this.flags = Array.from({ length: this.count }, (_, n) => (n % 2 ? "" : "question"));
+  }
+
+  get title() {
+    return this.host.presenting ? undefined : `Quiz · ${plural(this.questions.length, "question")}`;
+  }
+
+  counter(position) {
+    return `Question ${Math.floor(position / 2) + 1} of ${this.questions.length}`;
+  }
+
+  marks() {
+    return this.flags;
+  }
+
+  drawQuestion(number, revealed) {
+    const { text, options } = this.questions[number];
+    const tried = this.tried[number];
+    const feedback = h("div.feedback", { "aria-live": "polite" });
+    const update = (latest) => {
+      controls.forEach((control, n) => {
+        const state = options[n].correct ? (revealed || tried.has(n)) && "finished" : tried.has(n) && "failed";
+        control.className = `option ${state || ""}`;
+        refill(control.firstChild, state ? icon(state) : String.fromCharCode(97 + n));
+      });
+      const option = options[latest];
+      const kind = option?.correct ? "finished" : "failed";
+      const label = !option?.correct ? "Not quite." : tried.has(latest) ? "Right." : `The answer is ${String.fromCharCode(97 + latest)}.`;
+      refill(feedback, option && notice(kind, label, option.feedback, LOOKS[0]));
+    };
+    const controls = options.map((option, n) => button("option", () => {
+      tried.delete(n);
+      tried.add(n);
+      update(n);
+      this.fit();
+    }, h("span.letter"), h("span", prose(option.text))));
+    update(revealed ? options.findIndex((option) => option.correct) : [...tried].at(-1));
+    return h("section", h("p.question", !this.host.presenting && `${number + 1}. `, prose(text)), h("div.options", controls), feedback);
+  }
+
+  fit() {
+    this.root.style.fontSize = "";
+    for (let size = 1.2; this.host.presenting && size > 0.7 && overflows(this.root); size -= 0.1) this.root.style.fontSize = `${size}em`;
+  }
+
+  draw(position) {
+    const shown = this.host.presenting ? [Math.floor(position / 2)] : [...this.questions.keys()];
+    refill(this.root, shown.map((number) => this.drawQuestion(number, !this.host.printing && position === number * 2 + 1)));
+    this.fit();
+  }
+}

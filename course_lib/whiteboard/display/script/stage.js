@@ -1,0 +1,112 @@
+// One timeline on show: the sentence, the graph, the cards, the board and the notices.
+
+class Stage {
+  constructor(scene, timeline, host) {
+    Object.assign(this, { scene, timeline, host, graphs: new Map() });
+    this.say = h("p.say", { role: "status" });
+    this.pane = h("div.pane");
+    this.cards = h("div.cards");
+    this.rows = h("div.rows");
+    this.usage = h("span.usage");
+    this.board = h("section.board", { "aria-label": "Whiteboard" }, h("div.heading", h("span", "Whiteboard"), this.usage), this.rows);
+    this.notices = h("div.notices", { "aria-live": "polite" });
+    this.floor = h("div.floor", this.pane, this.cards, this.board);
+    this.root = h("div.stage", this.say, this.floor, this.notices);
+  }
+
+  enter(task, title) {
+    this.host.enter(title, new Player(this.scene, this.host, task.inner));
+  }
+
+  nodeClicked(name) {
+    if (this.options.onNode) return this.options.onNode(name);
+    const task = this.frame.step?.tasks.find((each) => each.node === name && each.inner);
+    if (task) this.enter(task, name);
+  }
+
+  // `secret` hides what would give the next step away. `ahead` is a frame about to happen: its board shows.
+  show(number, options = {}) {
+    this.options = options;
+    this.frame = this.timeline.frames[number];
+    this.shape = this.scene.trace.graphs[this.frame.run.graph];
+    const { ahead } = options;
+    this.boards = this.timeline.boards(ahead ?? this.frame);
+    if (ahead) this.boards.after = this.boards.before;
+    const opening = ahead?.opens ? ahead.run.opening : this.frame.opens && this.frame.step && !ahead && this.frame.run.opening;
+    this.sentence = options.say ?? (ahead ? "" : (this.frame.step ?? this.frame.run.opening).say);
+    this.preface = opening?.say;
+    this.usage.textContent = usageLine(this.frame.usage);
+    stopMotion(this.root);
+    this.placeGraph(this.host.room(this.root));
+    this.fill(LOOKS[0]);
+  }
+
+  placeGraph(room) {
+    this.root.classList.toggle("narrow", room.width < 720);
+    if (this.shape.kind === "functional") {
+      this.graph = null;
+      this.floor.dataset.place = "beside";
+      return;
+    }
+    const { place, layout, scale } = arrange(this.scene.layouts[this.frame.run.graph], room);
+    if (!this.graphs.has(layout)) this.graphs.set(layout, new GraphView(layout, this.shape, (name) => this.nodeClicked(name)));
+    this.graph = this.graphs.get(layout);
+    this.graph.scaleTo(scale);
+    this.floor.dataset.place = place;
+    if (this.graph.root.parentNode !== this.pane) refill(this.pane, this.graph.root);
+
+    const { secret, ahead, states: extra = [] } = this.options;
+    const { taken, visits } = this.timeline.path(this.frame);
+    const states = nodeStates(this.frame, visits, secret);
+    if (ahead) for (const name of this.frame.nodes) states.set(name, { look: "visited", badge: "just ran" });
+    this.graph.mark({ ...(ahead ? {} : this.frame), taken, states: new Map([...states, ...extra]) });
+  }
+
+  // The three parts fold separately, so that a long card costs the board nothing.
+  fill(look, part) {
+    const { frame, shape, host } = this;
+    const { secret, ahead, asked, marked = [], noFindings } = this.options;
+    if (!part || part === "words") {
+      const preface = this.preface && h("span.preface", icon("enter"), foldedText(this.preface, look.notice / 3, prose));
+      refill(this.say, preface, foldedText(this.sentence, look.notice, prose));
+      refill(this.notices, !secret && drawNotices(noFindings ? { ...frame, findings: [] } : frame, look));
+    }
+    if (!part || part === "cards") {
+      const cards = drawCards(frame, { host, secret, enter: (task, title) => this.enter(task, title) }, look);
+      const heading = frame.step ? `${ahead ? "Earlier: updates" : "Updates"} of step ${frame.number}` : "Given";
+      refill(this.cards, h("div.heading", heading), cards ?? h("i.faint", "no new input"));
+      this.cards.classList.toggle("small", Boolean(look.small));
+      if (!this.graph) refill(this.pane, h("div.tasks", drawTaskList(frame, look)));
+    }
+    if (!part || part === "board") {
+      refill(this.rows, drawBoard({ shape, frame, ...this.boards, calm: Boolean(ahead), asked }, look));
+      this.board.classList.toggle("small", Boolean(look.small));
+      for (const row of this.rows.children) row.classList.toggle("differs", marked.includes(row.dataset.key));
+    }
+  }
+
+  fit() {
+    const tighten = (part, tooLarge) => {
+      for (let n = 1; n < LOOKS.length && tooLarge(); n++) this.fill(LOOKS[n], part);
+    };
+    tighten("words", () => this.say.offsetHeight + this.notices.offsetHeight > this.root.offsetHeight * 0.42);
+    this.placeGraph({ ...this.host.room(this.root), height: Math.min(this.floor.clientHeight, this.root.clientHeight - 64) });
+    tighten("cards", () => overflows(this.cards) || (!this.graph && overflows(this.pane)));
+    tighten("board", () => overflows(this.rows));
+    // As a last resort the graph gives way.
+    if (overflows(this.rows) || overflows(this.cards)) this.graph?.scaleTo(this.graph.scale * 0.7);
+  }
+
+  // Once the frame is in the page: fit it, bring what changed into sight, and set it moving.
+  settle(moving) {
+    if (this.host.presenting) this.fit();
+    this.graph?.follow(this.frame.step?.tasks[0]?.node ?? "__start__");
+    const changed = this.rows.querySelector(".fresh") ?? this.rows.querySelector(".written, .refused, .asked");
+    this.rows.scrollTop = 0;
+    if (changed && overflows(this.rows)) {
+      const [inner, outer] = [changed.getBoundingClientRect(), this.rows.getBoundingClientRect()];
+      this.rows.scrollTop = Math.min(inner.bottom - outer.bottom + 16, inner.top - outer.top - 8);
+    }
+    if (moving && !this.options.ahead) startMotion(this.root);
+  }
+}

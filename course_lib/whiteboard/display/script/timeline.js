@@ -1,0 +1,106 @@
+// A list of runs as frames: frame 0 is the first opening, and frame n is step n.
+
+const BOOKMARK_EVERY = 64;
+const edgeKey = (edge) => `${edge.source}\n${edge.target}`;
+const ownCopy = (value) => (Array.isArray(value) ? [...value] : value?.constructor === Object ? { ...value } : value);
+const copyBoard = (board) => new Map([...board].map(([key, value]) => [key, ownCopy(value)]));
+
+// Changes a board in place, so that replaying a growing list takes linear time.
+function applyChanges(board, changes) {
+  for (const { key, op, value, at, drop } of changes) {
+    const held = board.get(key);
+    if (op === "delete") board.delete(key);
+    else if (op === "set") board.set(key, ownCopy(value));
+    else if (op === "splice") board.set(key, held.slice(0, at).concat(value, held.slice(at + drop)));
+    else if (op === "merge") Object.defineProperties(held, Object.getOwnPropertyDescriptors(value));
+    else if (Array.isArray(held)) for (const item of value) held.push(item);
+    else board.set(key, held + value);
+  }
+  return board;
+}
+
+function modelCalls(tasks) {
+  return tasks.flatMap((task) => [
+    ...(task.calls ?? []),
+    ...(task.inner ?? []).flatMap((run) => run.steps.flatMap((step) => modelCalls(step.tasks))),
+  ]);
+}
+
+class Timeline {
+  // A frame has its `run` and `step`; `opens` if that run begins here; `ends` if it ends here;
+  // `later`, the runs without steps that fall here; and `parent`, the frame that it carries on from.
+  constructor(runs, findings = []) {
+    this.frames = [];
+    const add = (run, step, opens, parent) => {
+      this.frames.push({ number: this.frames.length, run, step, opens, parent, later: [], findings: [] });
+    };
+    add(runs[0], null, true, null);
+    runs.forEach((run, index) => {
+      if (index && !run.steps.length) return this.frames.at(-1).later.push(run);
+      run.steps.forEach((step, n) => {
+        const opens = index > 0 && n === 0;
+        const origin = this.frames[opens ? run.opening.from_step : undefined] ?? this.frames.at(-1);
+        add(run, step, opens, opens && run.opening.kind === "input" ? null : origin);
+      });
+      this.frames.at(-1).ends = true;
+    });
+    this.last = this.frames.length - 1;
+    for (const finding of findings) this.frames[clamp(finding.step ?? this.last, 0, this.last)].findings.push(finding);
+
+    this.bookmarks = [];
+    const board = new Map();
+    let usage = { calls: 0, tokens: 0, models: [] };
+    for (const frame of this.frames) {
+      if (frame.number % BOOKMARK_EVERY === 0) this.bookmarks.push(copyBoard(board));
+      Timeline.replay(board, frame);
+      const tasks = frame.step?.tasks ?? [];
+      const opening = frame.opens ? frame.run.opening.ends ?? [] : [];
+      frame.arrows = new Set(tasks.flatMap((task) => task.via).map(edgeKey));
+      frame.exits = new Set([...opening, ...tasks.flatMap((task) => task.ends ?? [])].map(edgeKey));
+      frame.nodes = new Set(tasks.map((task) => task.node));
+      for (const call of modelCalls(tasks)) {
+        const tokens = usage.tokens + (call.tokens_in ?? 0) + (call.tokens_out ?? 0);
+        usage = { calls: usage.calls + 1, tokens, models: [...new Set([...usage.models, call.model])] };
+      }
+      frame.usage = usage;
+    }
+  }
+
+  static replay(board, frame) {
+    if (frame.opens) applyChanges(board, frame.run.opening.changes);
+    applyChanges(board, frame.step?.changes ?? []);
+    for (const run of frame.later) applyChanges(board, run.opening.changes);
+    return board;
+  }
+
+  // The board that a frame's nodes were given, and the board that the frame leaves.
+  boards(frame) {
+    const mark = Math.floor(frame.number / BOOKMARK_EVERY);
+    const before = copyBoard(this.bookmarks[mark]);
+    for (let n = mark * BOOKMARK_EVERY; n < frame.number; n++) Timeline.replay(before, this.frames[n]);
+    const after = Timeline.replay(copyBoard(before), frame);
+    if (frame.opens && frame.step) applyChanges(before, frame.run.opening.changes);
+    return { before, after };
+  }
+
+  // The arrows taken on the way to a frame, and in how many steps each node ran.
+  path(frame) {
+    const taken = new Set();
+    const visits = new Map();
+    for (let at = frame; at; at = at.parent) {
+      for (const key of at.arrows) taken.add(key);
+      for (const key of at.exits) taken.add(key);
+      for (const node of at.step?.unmerged ? [] : at.nodes) visits.set(node, (visits.get(node) ?? 0) + 1);
+    }
+    return { taken, visits };
+  }
+
+  // What the scrubber flags at each position.
+  marks() {
+    return this.frames.map((frame) => {
+      const status = frame.ends && frame.run.ending.status;
+      if (status === "failed" || frame.findings.some((finding) => finding.level === "mistake")) return "mistake";
+      return status === "paused" ? "paused" : frame.opens && frame.number ? "opening" : "";
+    });
+  }
+}
