@@ -13,6 +13,7 @@ A `Value` is JSON as it stands, except for a dict with the key "$", which names 
     {"$": "object", "type", "text"}           anything else, by its repr without an address
     {"$": "cycle", "type"}                    a value inside itself
     {"$": "cut", "value", "text"}             past a limit: what was kept, and what was left out
+    {"$": "old", "plus"?}                     in a write only: the key's long old value, then the items of `plus`
 """
 
 from typing import Any, Literal, NotRequired
@@ -30,11 +31,14 @@ Status = Literal["finished", "paused", "failed", "stopped"]
 
 
 class Edge(TypedDict):
-    """An arrow that the graph declares, or one that a run took."""
+    """An arrow that the graph declares, or one that a run took.
+
+    A "call" leads to a @task, and an "error" to a node's error handler.
+    """
 
     source: str
     target: str
-    kind: Literal["fixed", "conditional", "command", "send", "join"]
+    kind: Literal["fixed", "conditional", "command", "send", "join", "call", "error"]
     label: NotRequired[str]  # the router's answer, when that is not simply the target's name
     router: NotRequired[str]
     join: NotRequired[list[str]]  # every source that the join waits for
@@ -47,9 +51,11 @@ class Node(TypedDict):
     is_async: NotRequired[bool]
     sees: NotRequired[list[str]]  # the keys it is given, when its own schema hides some
     schema: NotRequired[str]
-    reads: NotRequired[list[str]]  # the keys that its code looks up
+    reads: NotRequired[list[str]]  # the keys that its code looks up; "*" when it may look up any
     tools: NotRequired[list[str]]
-    before_interrupt: NotRequired[list[str]]  # calls that its code makes for their effect ahead of interrupt()
+    jumps: NotRequired[bool]  # it may return a Command or a Send that no arrow declares
+    names: NotRequired[list[str]]  # the nodes that its code names
+    empties: NotRequired[bool]  # its code returns an empty list or dict on purpose, not as a result
 
 
 class Router(TypedDict):
@@ -57,6 +63,9 @@ class Router(TypedDict):
     name: str
     declared: bool  # without a path map or a Literal, its arrows are known only once taken
     reads: NotRequired[list[str]]
+    sees: NotRequired[list[str]]
+    schema: NotRequired[str]
+    names: NotRequired[list[str]]
 
 
 class Key(TypedDict):
@@ -97,7 +106,8 @@ class Error(TypedDict):
     type: str
     text: str
     where: NotRequired[Literal["node", "router", "reducer", "merge", "input", "saver", "limit", "run"]]
-    key: NotRequired[str]
+    key: NotRequired[str]  # the key being merged, or the one that a KeyError or AttributeError missed
+    node: NotRequired[str]  # whose update the reducer was merging
 
 
 class ModelCall(TypedDict):
@@ -115,6 +125,13 @@ class Route(TypedDict):
     router: str
     chose: NotRequired[list[str]]  # its answers as text; a Send reads "Send(node)"
     assigned: NotRequired[list[str]]  # keys that it set on its own copy of the state
+
+
+class Effect(TypedDict):
+    """Something outside the state that a node added to."""
+
+    name: str
+    matters: bool  # it is a Store or a database, or the node reads it back: more than a log
 
 
 class Task(TypedDict):
@@ -137,7 +154,9 @@ class Task(TypedDict):
     echoed: NotRequired[list[str]]  # keys whose value it handed back just as it got them
     assigned: NotRequired[list[str]]  # keys that it set on its own copy of the state
     mutated: NotRequired[list[str]]  # keys whose value was changed in place while it ran
-    stored: NotRequired[list[str]]  # namespaces/keys that it put in the Store
+    whole: NotRequired[bool]  # it returned every key that it was given
+    lost: NotRequired[list[str]]  # targets that it chose and that are no node
+    repeated: NotRequired[list["Effect"]]  # what it did again, on a resume, ahead of interrupt()
     routes: NotRequired[list[Route]]
     calls: NotRequired[list[ModelCall]]
     retries: NotRequired[list[Error]]  # the attempts that failed before the last
@@ -159,6 +178,7 @@ class Step(TypedDict):
     changes: list[Change]
     unmerged: NotRequired[bool]  # it paused or failed, so its writes did not reach the board
     waiting: NotRequired[list[Waiting]]  # after the step
+    twice: NotRequired[list[str]]  # keys whose reducer works in place, and so merged for a router's view too
     unseen: NotRequired[list[str]]  # sentences on what the recorder could not see
 
 
@@ -170,6 +190,9 @@ class Opening(TypedDict):
     value: NotRequired[Value]  # the input, or the answer given to interrupt()
     edited: NotRequired[bool]  # update_state made the checkpoint that it starts from
     carried: NotRequired[list[str]]  # keys that the thread already held
+    dropped: NotRequired[list[str]]  # input keys that the graph does not take
+    abandoned: NotRequired[list[str]]  # nodes that the thread was waiting to run when new input came
+    lost: NotRequired[list[str]]
     from_step: NotRequired[int]  # a fork's origin on this timeline
     ends: NotRequired[list[Edge]]  # START went straight to END
     routes: NotRequired[list[Route]]  # routers on START
@@ -180,6 +203,8 @@ class Ending(TypedDict):
     next: NotRequired[list[str]]  # the nodes still to run
     interrupts: NotRequired[list[Value]]  # a pause without any is a breakpoint
     error: NotRequired[Error]
+    checkpoint: NotRequired[str]  # where an unfinished run can be picked up,
+    arrows: NotRequired[list[Edge]]  # and the arrows that lead on from there
 
 
 class Setup(TypedDict):
@@ -187,7 +212,7 @@ class Setup(TypedDict):
 
     checkpointer: bool
     thread: NotRequired[str]
-    misplaced: NotRequired[list[str]]  # config keys on the wrong level, where LangGraph ignores them
+    ignored_limit: NotRequired[Value]  # a recursion_limit under "configurable", where LangGraph does not look
     max_steps: NotRequired[int]
 
 

@@ -1,0 +1,10 @@
+"""Record a LangGraph run and play it back, superstep by superstep, as a graph beside its state."""
+
+from .display.compare import compare
+from .display.explore import explore
+from .display.picture import draw
+from .display.predict import predict
+from .recorder import arecord, record
+from .trace import Trace, load
+
+__all__ = ["Trace", "arecord", "compare", "draw", "explore", "load", "predict", "record"]

@@ -1,0 +1,183 @@
+"""One plain sentence for each part of a trace: what happened, and why."""
+
+from collections import Counter
+from typing import Any
+
+from .schema import END, START, Edge, Ending, Error, Run, Step, Task, TraceData, Waiting
+from .values import count, listing, name_of, printable, show
+
+
+def narrated(data: TraceData) -> dict[str, Any]:
+    """A copy of the data in which each opening, step and ending has a `say`."""
+    return {**data, "runs": [_narrated_run(run, later=index > 0) for index, run in enumerate(data["runs"])]}
+
+
+def _narrated_run(run: Run, later: bool = False) -> dict[str, Any]:
+    def told(task: Task) -> Any:
+        return (
+            {**task, "inner": [_narrated_run(inner) for inner in task["inner"]]} if "inner" in task else task
+        )
+
+    ending = {key: value for key, value in run["ending"].items() if key not in ("checkpoint", "arrows")}
+    return {
+        **{key: value for key, value in run.items() if key != "result"},
+        "opening": {**run["opening"], "say": say_opening(run, later)},
+        "steps": [
+            {**step, "tasks": [told(task) for task in step["tasks"]], "say": say_step(step)}
+            for step in run["steps"]
+        ],
+        "ending": {**ending, "say": say_ending(run)},
+    }
+
+
+def say_opening(run: Run, later: bool) -> str:
+    opening = run["opening"]
+    edited = ", as edited by update_state" if opening.get("edited") else ""
+    match opening["kind"]:
+        case "resume":
+            return f"The run is resumed with the answer {show(opening.get('value'), 60)}{edited and ', on the board' + edited[1:]}."
+        case "continue":
+            return f"The run goes on from its saved board{edited}."
+        case "fork":
+            origin = opening.get("from_step")
+            place = (
+                "an earlier checkpoint"
+                if origin is None
+                else f"the board after step {origin}"
+                if origin
+                else "the input"
+            )
+            return f"A fork: the run starts again from {place}{edited}."
+    if run["ending"].get("error", {}).get("where") in ("input", "reducer", "router") and not run["steps"]:
+        return "The run could not start on this input."
+    if opening.get("carried"):
+        return f"New input joins what the thread remembers{edited}."
+    if later:
+        return "A new run starts on a fresh board."
+    return "The input is on the board." if opening["changes"] else "The run starts."
+
+
+def names_of(nodes: list[str]) -> str:
+    """`a and worker ×3`."""
+    return listing(name if times == 1 else f"{name} ×{times}" for name, times in Counter(nodes).items())
+
+
+def say_step(step: Step) -> str:
+    groups: dict[tuple[str, str], list[str]] = {}
+    for task in step["tasks"]:
+        groups.setdefault((task["status"], _reason(task)), []).append(task["node"])
+    clauses = [_clause(status, reason, nodes) for (status, reason), nodes in groups.items()]
+    if len(clauses) > 4:
+        clauses = [f"{names_of([task['node'] for task in step['tasks']])} were in this step together"]
+    return "; ".join(clauses) + "."
+
+
+def _clause(status: str, reason: str, nodes: list[str]) -> str:
+    who = names_of(nodes)
+    match status:
+        case "kept":
+            return f"the earlier update from {who} is kept, with no second run"
+        case "cached":
+            return f"the cache answered for {who}{reason}"
+        case "paused":
+            return f"{who} started{reason}, and paused"
+        case "failed":
+            return f"{who} started{reason}, and failed"
+        case "unfinished":
+            return f"{who} did not finish"
+    return f"{who} ran{' together' if len(nodes) > 1 else ''}{reason}"
+
+
+def _reason(task: Task) -> str:
+    via = task["via"]
+    if fixed := [edge["source"] for edge in via if edge["kind"] == "fixed"]:
+        if len(fixed) == len(via):
+            return " first" if fixed == [START] else f" after {listing(map(name_of, fixed))}"
+    return f", because {listing(map(_cause, via))}" if via else ""
+
+
+def _cause(edge: Edge) -> str:
+    source = name_of(edge["source"])
+    match edge["kind"]:
+        case "conditional":
+            return f"{_chooser(edge)} chose {_answer(edge)}"
+        case "command":
+            return "the input's Command said so" if edge["source"] == START else f"{source}'s Command said so"
+        case "send":
+            return f"{_chooser(edge)} used Send"
+        case "join":
+            sources = edge.get("join", [source])
+            return f"{listing(sources)} had {'both' if len(sources) == 2 else 'all'} finished"
+        case "call":
+            return f"{source} made the call"
+        case "error":
+            return f"{source} failed"
+    return f"an edge leads there from {source}"
+
+
+def _chooser(edge: Edge) -> str:
+    router, source = edge.get("router"), name_of(edge["source"])
+    if router is None and edge["kind"] == "send":
+        return source
+    return router if router and router != "the router" else f"the router after {source}"
+
+
+def _answer(edge: Edge) -> str:
+    label = edge.get("label", edge["target"])
+    return name_of(label) if label in (END, "True", "False", "None") or label.isdigit() else show(label, 40)
+
+
+def say_waiting(waiting: Waiting) -> str:
+    if waiting["needs"]:
+        return f"{waiting['node']} has heard from {listing(waiting['has'])} and still waits for {listing(waiting['needs'])}."
+    return f"{waiting['node']} is deferred until nothing else is left to run."
+
+
+def say_error(error: Error, width: int = 300) -> str:
+    text = printable(" ".join(error["text"].split()))
+    text = text if len(text) <= width else text[: width - 1] + "…"
+    return f"{error['type']}: {text}" if text else error["type"]
+
+
+def say_ending(run: Run) -> str:
+    ending, steps = run["ending"], count(len(run["steps"]), "step")
+    waiting = names_of(ending.get("next", []))
+    match ending["status"]:
+        case "paused" if "interrupts" in ending:
+            return f"Paused: {waiting or 'the run'} asks {listing(show(asked, 120) for asked in ending['interrupts'])}."
+        case "paused":
+            return f"Paused at a breakpoint{f', before {waiting}' if waiting else ''}."
+        case "stopped":
+            limit = run.get("setup", {}).get("max_steps")
+            inside = run["steps"] and run["steps"][-1].get("unmerged")
+            return f"Stopped {'inside a subgraph, ' if inside else ''}at max_steps{f'={limit}' if limit else ''}, with {waiting or 'more'} still to run."
+        case "failed":
+            return f"Failed {_where(run, ending)}: {say_error(ending['error'])}"
+    last = run["steps"][-1]["tasks"] if run["steps"] else []
+    if handing := [task["node"] for task in last if task.get("to_parent")]:
+        return f"Ended after {steps}: {listing(handing)} handed a Command to the parent graph."
+    ends = (
+        [edge for task in last for edge in task.get("ends", ())] if last else run["opening"].get("ends", [])
+    )
+    if chosen := [edge for edge in ends if edge["kind"] != "fixed"]:
+        return f"Finished after {steps}, because {listing(map(_cause, chosen))}."
+    return f"Finished after {steps}."
+
+
+def _where(run: Run, ending: Ending) -> str:
+    error = ending["error"]
+    failed = [
+        task["node"] for step in run["steps"][-1:] for task in step["tasks"] if task.get("error") == error
+    ]
+    match error.get("where"):
+        case "router":
+            return f"in the router after {listing(failed) or 'START'}"
+        case "reducer":
+            return f"in the reducer of {error.get('key')}"
+        case "merge":
+            return f"while merging {error.get('key')}"
+        case "saver":
+            return "in the checkpointer"
+        case "limit":
+            return "at the recursion limit"
+    return f"in {listing(failed)}" if failed else "between steps" if run["steps"] else "before any node ran"

@@ -1,0 +1,127 @@
+"""Recorded values as short text, written the way a learner would type them."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from .codec import tag
+from .schema import END, START, Value
+
+_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def show(value: Value, width: int = 80) -> str:
+    """One line of at most `width` characters, the same in every run."""
+    text = ""
+    for piece in _pieces(value, width):
+        text += piece
+        if len(text) > 2 * width:  # room for ids, which shrink
+            break
+    text = printable(text)
+    return text if len(text) <= width else text[: width - 1].rstrip() + "…"
+
+
+def printable(text: str) -> str:
+    """Text with nothing that differs between runs or that a terminal would act on."""
+    return _UNPRINTABLE.sub(lambda found: repr(found[0])[1:-1], _ID.sub("<id>", text))
+
+
+def name_of(node: str) -> str:
+    return {START: "START", END: "END"}.get(node, node)
+
+
+def listing(names: Iterable[str], word: str = "and") -> str:
+    """`a`, `a and b`, `a, b and c`, without repeats."""
+    *others, last = list(dict.fromkeys(names)) or [""]
+    return f"{', '.join(others)} {word} {last}" if others else last
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + ("" if number == 1 else "s")
+
+
+def message_text(message: Value) -> str:
+    """A message's words, whether its content is text or a list of blocks."""
+    content = message["content"]
+    if tag(content) == "cut":
+        content = content["value"]
+    if isinstance(content, str):
+        return content
+    return "".join(block if isinstance(block, str) else str(block.get("text", "")) for block in content)
+
+
+def _joined(opening: str, parts: Iterable[Iterable[str]], closing: str) -> Iterator[str]:
+    yield opening
+    for index, part in enumerate(parts):
+        if index:
+            yield ", "
+        yield from part
+    yield closing
+
+
+def _labelled(label: str, value: Value, width: int) -> Iterator[str]:
+    yield label
+    yield from _pieces(value, width)
+
+
+def _pieces(value: Value, width: int) -> Iterator[str]:
+    if isinstance(value, str):
+        yield json.dumps(value[: 2 * width], ensure_ascii=False)
+    elif isinstance(value, list):
+        yield from _joined("[", (_pieces(item, width) for item in value), "]")
+    elif not isinstance(value, dict):
+        yield repr(value)
+    elif "$" not in value:
+        yield from _joined("{", (_labelled(f"{key}: ", item, width) for key, item in value.items()), "}")
+    else:
+        yield from _tagged_pieces(value, width)
+
+
+def _call(name: str, arguments: Value, width: int) -> Iterator[str]:
+    if tag(arguments) or not isinstance(arguments, dict):
+        return _joined(f"{name}(", [_pieces(arguments, width)], ")")
+    return _joined(f"{name}(", (_labelled(f"{key}=", item, width) for key, item in arguments.items()), ")")
+
+
+def _tagged_pieces(value: Value, width: int) -> Iterator[str]:
+    match value["$"]:
+        case "message":
+            yield f"{value['role']}{' (error)' if value.get('status') == 'error' else ''}: "
+            text, calls = message_text(value), value.get("tool_calls", [])
+            if text or not calls:
+                yield from _pieces(text, width)
+            if calls:
+                asked = (_call(call["name"], call["args"], width) for call in calls)
+                yield from _joined(" calls " if text else "calls ", asked, "")
+        case "remove":
+            yield "RemoveMessage(all)" if value["id"] == "__remove_all__" else "RemoveMessage"
+        case "overwrite":
+            yield from _joined("Overwrite(", [_pieces(value["value"], width)], ")")
+        case "record":
+            given = {key: item for key, item in value["fields"].items() if item is not None}
+            if value["type"] == "Document":  # its text says more than its metadata
+                given = {key: given[key] for key in ("page_content", "metadata") if given.get(key)}
+            yield from _call(value["type"], given, width)
+        case "tuple":
+            closing = ",)" if len(value["items"]) == 1 else ")"
+            yield from _joined("(", (_pieces(item, width) for item in value["items"]), closing)
+        case "set":
+            items = (_pieces(item, width) for item in value["items"])
+            yield from _joined("{", items, "}") if value["items"] else ["set()"]
+        case "map":
+            entries = (_labelled(f"{show(key, width)}: ", item, width) for key, item in value["items"])
+            yield from _joined("{", entries, "}")
+        case "cycle":
+            yield f"<this {value['type']} again>"
+        case "cut":
+            yield f"<{value['text']}> "
+            if value["value"] is not None:
+                yield from islice(_pieces(value["value"], width), width)
+        case "old":
+            yield "its old value"
+            if "plus" in value:
+                yield from _labelled(" + ", value["plus"], width)
+        case _:
+            yield value["text"][: 2 * width]
