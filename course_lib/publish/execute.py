@@ -8,7 +8,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
 
-from dotenv import dotenv_values, find_dotenv
 from jupyter_client.kernelspec import NATIVE_KERNEL_NAME, KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
@@ -18,7 +17,7 @@ from nbformat import NotebookNode
 from course_lib.publish import PublishError
 from course_lib.publish.notebooks import name_cell, read
 from course_lib.publish.outputs import settle
-from course_lib.settings import NOTEBOOKS, USE_DEFAULTS
+from course_lib.settings import NOTEBOOKS, USE_DEFAULTS, variables
 
 FAILS_ON_PURPOSE = "fails-on-purpose"
 Display = Literal["still", "export"]
@@ -50,8 +49,7 @@ def execute(
     failed run without the tag `fails-on-purpose`, raises PublishError.
     """
     notebook = read(path) if notebook is None else notebook
-    dotenv = {} if defaults else dotenv_values(find_dotenv(usecwd=True))
-    inherited = {name: value for name, value in {**dotenv, **os.environ}.items() if value is not None}
+    inherited = os.environ if defaults else variables()
     environment = {**inherited, **kernel_settings(display, defaults), **(env or {})}
     # With no folders to look in, "python3" can only be this interpreter's own kernel.
     manager = AsyncKernelManager(

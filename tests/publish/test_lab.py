@@ -1,0 +1,52 @@
+import json
+import os
+import re
+import socket
+import subprocess
+import sys
+from urllib.error import HTTPError
+from urllib.request import ProxyHandler, build_opener
+
+import pytest
+
+from course_lib.publish.lab import lab_arguments
+
+
+def test_the_users_option_replaces_ours(tmp_path):
+    arguments = lab_arguments(tmp_path, ["--ip", "::1", "--LabApp.default_url=/lab"])
+    assert [word for word in arguments if "ip" in word.split("=")[0] or "default_url" in word] == [
+        "--ip",
+        "--LabApp.default_url=/lab",
+    ]
+
+
+def test_serves_a_new_copy_on_loopback_behind_a_token(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    private = {f"JUPYTER_{kind}_DIR": str(tmp_path / kind) for kind in ("CONFIG", "DATA", "RUNTIME")}
+    command = [
+        sys.executable,
+        "-m",
+        "course_lib.cli",
+        "lab",
+        "Zoë's cours",
+        "--no-browser",
+        "--port",
+        str(port),
+    ]
+    fetch = build_opener(ProxyHandler({})).open
+    with subprocess.Popen(command, env=os.environ | private, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            link = next(
+                found for line in server.stderr if (found := re.search(r"(http://\S+?)(/lab\S+)", line))
+            )
+            host, lesson, token = link[1], *link[2].split("?")
+            assert (host, lesson) == (f"http://127.0.0.1:{port}", "/lab/tree/01_why_graphs.ipynb")
+            with pytest.raises(HTTPError, match="403"):
+                fetch(f"{host}/api/contents")
+            listed = json.load(fetch(f"{host}/api/contents?{token}"))["content"]
+            assert "01_why_graphs.ipynb" in [entry["name"] for entry in listed]
+            assert '"news": {"disabled": true}' in fetch(link[0]).read().decode()
+        finally:
+            server.terminate()
+    assert (tmp_path / "Zoë's cours" / "01_why_graphs.ipynb").is_file()
