@@ -1,0 +1,61 @@
+"""Passages go into a prompt as context, and come back out as citations."""
+
+import re
+from collections.abc import Callable
+from typing import TypedDict
+
+Passage = dict[str, str]  # {"source": "hnsw-tuning.md", "text": "..."}
+Search = Callable[[str], list[Passage]]  # a query in, the best passages first
+
+NOT_FOUND = "I could not find that in the docs."
+CITATION = re.compile(r" ?\[([^\[\]\n]+\.(?:md|markdown|txt|rst|adoc|asciidoc))\]", re.IGNORECASE)
+
+
+class Question(TypedDict):
+    question: str
+
+
+class Answer(TypedDict):
+    answer: str
+    sources: list[str]
+
+
+def as_context(passages: list[Passage]) -> str:
+    return "\n\n".join(f"[{passage['source']}] {passage['text']}" for passage in passages)
+
+
+def not_found() -> Answer:
+    return {"answer": NOT_FOUND, "sources": []}
+
+
+def cite(reply: str, passages: list[Passage]) -> Answer:
+    """Follow each sentence with the page it came from. A reply that no page supports is no answer.
+
+    A model can invent a citation, so its own are removed. This shows where the words came from,
+    not that the model understood them.
+    """
+    if re.match(r"\W*I (don.t|do not) know", reply, re.IGNORECASE):
+        return not_found()
+    answer, sources = "", []
+    pieces = re.split(r"(?<=[.!?])(\s+)", CITATION.sub("", reply).strip())
+    for piece in pieces:
+        answer += piece
+        if source := source_of(piece, passages):
+            answer += f" [{source}]"
+            sources.append(source)
+    return {"answer": answer, "sources": list(dict.fromkeys(sources))} if sources else not_found()
+
+
+def source_of(sentence: str, passages: list[Passage]) -> str | None:
+    """The page of the passage that has the most of the sentence's words, if it has over half."""
+    wanted = words(sentence)
+
+    def support(passage: Passage) -> tuple[int, bool]:
+        return len(wanted & words(passage["text"])), sentence in passage["text"]
+
+    best = max(passages, key=support, default=None)
+    return best["source"] if best and support(best)[0] > len(wanted) / 2 else None
+
+
+def words(text: str) -> set[str]:
+    return set(re.findall(r"\w{3,}|\d+", text.casefold())) - {"the", "and", "for", "you", "that", "with"}

@@ -1,0 +1,82 @@
+import re
+import shutil
+
+import pytest
+from langgraph.checkpoint.memory import InMemorySaver
+
+from course_lib.graphs.docs_assistant.assistant import build_docs_assistant
+from course_lib.graphs.docs_assistant.passages import NOT_FOUND
+from course_lib.models.fake import WordEmbeddings
+from course_lib.services.docs_search import DocsSearch
+from course_lib.settings import DATA
+from tests.graphs.docs_assistant.questions import ANSWERABLE, UNANSWERABLE
+
+
+@pytest.fixture
+def ask(model, docs):
+    graph = build_docs_assistant(model, model, docs.searches)
+    return lambda question: graph.invoke({"question": question})
+
+
+def test_most_questions_land_and_every_citation_is_real(ask):
+    answers = {question: ask(question)["answer"] for question in ANSWERABLE}
+    missed = [question for question, words in ANSWERABLE.items() if words not in answers[question]]
+    assert len(missed) <= 0.1 * len(ANSWERABLE), missed
+    quoted = [pair for answer in answers.values() for pair in re.findall(r"(\S.*?) \[([\w-]+\.md)\]", answer)]
+    assert len(quoted) >= len(ANSWERABLE) - len(missed)
+    assert [pair for pair in quoted if pair[0] not in (DATA / "docs" / pair[1]).read_text()] == []
+
+
+def test_what_the_docs_do_not_cover_is_declined(ask):
+    assert [question for question in UNANSWERABLE if ask(question)["answer"] != NOT_FOUND] == []
+
+
+def test_one_part_can_be_answered_while_another_is_not(ask):
+    result = ask("How do I back up a database, and who won the World Cup?")
+    assert "pg_dump" in result["answer"] and result["answer"].endswith(NOT_FOUND)
+
+
+@pytest.mark.parametrize("question", ["", "???", "zebra " * 300, "why? " * 100_000, '" OR * \0'], ids=len)
+def test_odd_input_ends_in_an_answer_that_cites_nothing(question, ask):
+    result = ask(question)
+    assert result["answer"] and result["sources"] == []
+
+
+def test_a_second_question_on_a_thread_starts_clean(model, docs):
+    graph = build_docs_assistant(model, model, docs.searches).copy({"checkpointer": InMemorySaver()})
+    thread = {"configurable": {"thread_id": "1"}}
+    graph.invoke({"question": "How do I back up a database?"}, thread)
+    assert "pg_dump" not in graph.invoke({"question": "What is a reducer?"}, thread)["answer"]
+    assert graph.invoke({"question": "Thanks!"}, thread)["sources"] == []
+
+
+def test_the_answer_follows_a_changed_or_deleted_page(model, tmp_path):
+    folder = shutil.copytree(DATA / "docs", tmp_path / "my docs")
+    docs = DocsSearch(folder, WordEmbeddings())
+    graph, question = (
+        build_docs_assistant(model, model, docs.searches),
+        {"question": "What is the default port?"},
+    )
+    assert "5432" in graph.invoke(question)["answer"]
+
+    page = folder / "connections.md"
+    page.write_text(page.read_text().replace("5432", "6001"))
+    docs.sync()
+    assert "6001" in graph.invoke(question)["answer"]
+
+    page.unlink()
+    docs.sync()
+    assert graph.invoke(question)["answer"] == NOT_FOUND
+
+
+def test_it_answers_over_a_folder_of_your_own(model, tmp_path):
+    (tmp_path / "club" / "Café").mkdir(parents=True)
+    (tmp_path / "club" / "Café" / "MENU.TXT").write_text(
+        "The café serves soup on Mondays.\r\n", encoding="utf-16"
+    )
+    (tmp_path / "club" / "boats.rst").write_text("Boats\n=====\n\nA kayak costs $12 an hour to hire.\n")
+    graph = build_docs_assistant(model, model, DocsSearch(tmp_path / "club", WordEmbeddings()).searches)
+    assert graph.invoke({"question": "When does the café serve soup?"})["sources"] == ["Café/MENU.TXT"]
+    assert graph.invoke({"question": "How much does a kayak cost?"})["answer"] == (
+        "A kayak costs $12 an hour to hire. [boats.rst]"
+    )

@@ -1,0 +1,35 @@
+import pytest
+
+from course_lib.graphs.docs_assistant.corrective_rag import build_corrective_rag
+from course_lib.graphs.docs_assistant.passages import NOT_FOUND
+from tests.graphs.docs_assistant.doubles import PAGE, Scripted, path
+
+LAP = ["retrieve", "grade", "rewrite"]
+
+
+@pytest.mark.parametrize("misses", [0, 1, 2])
+def test_it_answers_as_soon_as_the_grader_agrees(misses):
+    grader = Scripted(*[{"relevant": False}] * misses, {"relevant": True})
+    nodes, last = path(build_corrective_rag(Scripted(PAGE["text"]), grader, lambda query: [PAGE]), "Recall?")
+    assert nodes == [*LAP * misses, "retrieve", "grade", "generate"]
+    assert last["sources"] == ["tuning.md"]
+
+
+def test_it_searches_with_each_rewrite_and_gives_up_after_two():
+    model, grader, queries = Scripted("one", "two"), Scripted({"relevant": False}), []
+    nodes, last = path(
+        build_corrective_rag(model, grader, lambda query: queries.append(query) or [PAGE]), "Why?"
+    )
+    assert nodes == [*LAP * 2, "retrieve", "grade", "give_up"] and last["answer"] == NOT_FOUND
+    assert queries == ["Why?", "one", "two"]
+    assert "Tried: one" in model.prompts[1]
+    assert all(prompt.endswith("Question: Why?") for prompt in grader.prompts)
+
+
+def test_no_hits_are_not_sent_to_the_grader():
+    grader = Scripted()
+    assert (
+        build_corrective_rag(Scripted("x"), grader, lambda query: []).invoke({"question": ""})["sources"]
+        == []
+    )
+    assert grader.prompts == []

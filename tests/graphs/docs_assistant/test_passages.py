@@ -1,0 +1,45 @@
+import pytest
+
+from course_lib.graphs.docs_assistant.passages import cite, not_found
+
+PASSAGES = [
+    {"source": "ports.md", "text": "The default port is 5432. I don't know a better port."},
+    {"source": "guides/back up.rst", "text": "Run `pg_dump` to copy a database."},
+]
+
+
+def test_each_sentence_gets_its_own_page():
+    assert cite("Run `pg_dump` to copy a database.\nThe default port is 5432.", PASSAGES) == {
+        "answer": "Run `pg_dump` to copy a database. [guides/back up.rst]\nThe default port is 5432. [ports.md]",
+        "sources": ["guides/back up.rst", "ports.md"],
+    }
+
+
+def test_a_paraphrase_is_cited_and_an_invention_is_not():
+    cited = cite("You can copy your database with pg_dump. Oracle sells tapes.", PASSAGES)
+    assert (
+        cited["answer"] == "You can copy your database with pg_dump. [guides/back up.rst] Oracle sells tapes."
+    )
+
+
+def test_an_invented_citation_is_replaced():
+    assert (
+        cite("The default port is 5432 [manual.md].", PASSAGES)["answer"]
+        == "The default port is 5432. [ports.md]"
+    )
+
+
+def test_a_short_answer_is_cited():
+    assert cite("5432.", PASSAGES)["sources"] == ["ports.md"]
+
+
+def test_brackets_that_are_not_citations_stay():
+    text = "Declare `Annotated[list, operator.add]` or '[1,2,3]'."
+    assert cite(text, [{"source": "a.md", "text": text}])["answer"] == f"{text} [a.md]"
+
+
+@pytest.mark.parametrize(
+    "reply", ["", "I don't know.", "I don’t know a port.", "Paris is in France. [ports.md]"]
+)
+def test_an_unsupported_reply_is_no_answer(reply):
+    assert cite(reply, PASSAGES) == not_found()
