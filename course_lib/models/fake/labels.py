@@ -1,0 +1,129 @@
+"""Pick among labels, from their names, their descriptions and example turns."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from langchain_core.messages import AIMessage, HumanMessage
+
+from course_lib.models.fake.arithmetic import expression
+from course_lib.models.fake.prompt import NO_RULE, Prompt
+from course_lib.models.fake.questions import clauses
+from course_lib.models.fake.vocabulary import idea, kinds, mentioned, term, terms
+from course_lib.models.fake.words import is_question, listed, words
+
+_CATCH_ALL = r"(?:any|every)thing else|otherwise|any other|all other|none of|unsure|in doubt"
+_CATCH_ALL_NAMES = {"other", "unknown", "general", "none", "neutral", "unclear", "fallback", "default"}
+_CODE = re.compile(
+    r"`|\w\.\w+\(|\b[a-z_]\w*\((?!s\))|\w\[[^\]]*\]|\b[a-z_]\w* ?[-+=!]?= ?\S|\b[A-Z]\w+(?:Error|Exception)\b|__\w+__"
+    r"|\*args|^\s*(?:def|class|import|for|while|if|try|except)\b.*:\s*$|\b(?:is|returns?|gives?) None\b",
+    re.M,
+)
+_NEEDS_THOUGHT = (
+    r"\b(?:why|compare|explain|differ\w*|recommend|advi[sc]e|should i|better|best|pros|versus|vs|steps)\b"
+)
+_OPERATIONS = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide", "**": "power"}
+_EXAMPLE_WEIGHT = 0.6
+
+
+@dataclass(frozen=True)
+class Clue:
+    """Something about a text that speaks for any label described by one of these terms."""
+
+    name: str
+    terms: frozenset[str]
+    weight: float = 1
+
+
+@dataclass(frozen=True)
+class Choice:
+    label: str
+    confidence: float
+    reason: str
+
+
+def clues(text: str) -> list[Clue]:
+    """Each word with its synonyms and kinds, and what the text's shape gives away."""
+    found = [Clue(t, idea(t) | kinds(t)) for t in dict.fromkeys(terms(text)) if not t.isdigit()]
+    formula = expression(text)
+    code = _CODE.search(re.sub(r"\b(?:sqrt|abs|log\d*|factorial)\(", "(", text) if formula else text)
+    hard = re.search(_NEEDS_THOUGHT, text, re.I) or len(clauses(text)) > 1 or len(words(text)) > 25
+    operations = [name for symbol, name in _OPERATIONS.items() if symbol in (formula or "").split()]
+    shapes = [
+        ("a sum", formula and not code, "math arithmetic calculate", 3),
+        ("its operator", formula, " ".join(operations), 1),
+        ("code", code, "code programming", 4),
+        ("a call for explanation", hard, "complex detailed hard explain", 2),
+        ("a plain question", not hard and words(text), "simple short easy", 0.5),
+        ("a question", is_question(text), "question", 0.4),
+    ]
+    for name, present, described_as, weight in shapes:
+        if present:
+            found.append(Clue(name, frozenset().union(*map(idea, terms(described_as))), weight))
+    return found
+
+
+def offered(prompt: Prompt) -> list[str]:
+    """The labels that a prompt lists in words."""
+    item = r"""["'`*]*[\w-]+["'`*]*"""
+    lead = r"(?:one of(?: these)?|word|label|labels|category|categories|as|with|into|only|either|is it):?"
+    for run in re.findall(
+        rf"\b{lead}\s+({item}(?:(?:,? or |,? and |, | ?[|/] ?){item})+)", prompt.instruction, re.I
+    ):
+        return listed(run)
+    described = re.findall(r"^\W*([\w-]+)\W*?(?::| -) \S", prompt.system or prompt.instruction, re.M)
+    return described if len(described) > 1 else []
+
+
+def pick(prompt: Prompt, labels: Sequence[str], descriptions: str = "") -> Choice:
+    guide = f"{prompt.system}\n{prompt.instruction}\n{descriptions}"
+    described = {label: _description(label, labels, guide) for label in labels}
+    by_name = {label: mentioned(f"{label}. {text}") for label, text in described.items()}
+    by_example = {label: _examples(label, prompt) for label in labels}
+    scores = dict.fromkeys(labels, 0.0)
+    reasons: dict[str, list[str]] = {label: [] for label in labels}
+    for clue in clues(prompt.material):
+        fits = {label: 1.0 for label in labels if clue.terms & by_name[label]}
+        fits = fits or {label: _EXAMPLE_WEIGHT for label in labels if clue.terms & by_example[label]}
+        if len(fits) < len(labels):
+            for label, strength in fits.items():
+                scores[label] += clue.weight * strength / len(fits)
+                reasons[label].append(clue.name)
+    catch_all = [
+        label
+        for label in labels
+        if re.search(_CATCH_ALL, described[label], re.I) or label.lower() in _CATCH_ALL_NAMES
+    ]
+    best = max([*catch_all, *labels], key=scores.__getitem__)
+    if scores[best]:
+        why = ", ".join(next((w for w in words(prompt.material) if term(w) == r), r) for r in reasons[best])
+        return Choice(best, scores[best] / (sum(scores.values()) + 0.5), f"It fits {best}: {why}.")
+    return Choice(best, 0, "It fits no other label.") if catch_all else Choice(labels[-1], 0, NO_RULE)
+
+
+def _description(label: str, labels: Sequence[str], guide: str) -> str:
+    """What follows "label:" up to the next label, or else each clause that names only this label."""
+    name, any_name = re.escape(label), "|".join(map(re.escape, labels))
+    opens = r"""["'`*]*(?::| - | \(| =| for | if | when | means )"""
+    spans = re.findall(
+        rf"\b{name}{opens}(.*?)(?=\b(?:{any_name})[\"'`*]*(?::| \()|[;\n]|[,.] \W?(?:{any_name})\b|$)",
+        guide,
+        re.I,
+    )
+    alone = [
+        clause
+        for clause in re.split(r"[.;\n]", guide)
+        if {found.lower() for found in re.findall(rf"\b(?:{any_name})\b", clause, re.I)} == {label.lower()}
+    ]
+    return ". ".join(spans + [clause for clause in alone if not spans or re.search(_CATCH_ALL, clause, re.I)])
+
+
+def _examples(label: str, prompt: Prompt) -> set[str]:
+    found: set[str] = set()
+    for asked, replied in pairwise(prompt.history):
+        if isinstance(asked, HumanMessage) and isinstance(replied, AIMessage):
+            reply = f"{replied.text} {[call['args'] for call in replied.tool_calls]}"
+            if len(words(reply)) < 12 and re.search(rf"\b{re.escape(label)}\b", reply, re.I):
+                found.update(*(clue.terms for clue in clues(asked.text) if clue.weight >= 1))
+    return found

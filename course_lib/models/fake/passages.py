@@ -1,0 +1,90 @@
+"""Find the sentences of a context that answer a question."""
+
+import math
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+
+from course_lib.models.fake.vocabulary import ideas, mentioned, terms
+from course_lib.models.fake.words import names, sentences, stems
+
+# A long question is answered by a passage that has this many of its ideas.
+_ENOUGH_IDEAS = 3
+_WANTS_A_FIGURE = r"\bhow (?:long|much|many|often|old|soon|big)\b|\bwhen\b|\bprice|\bcost|\bdefault"
+
+
+@dataclass(frozen=True)
+class Sentence:
+    position: int
+    text: str
+    tag: str
+    passage: int
+    heading: str
+
+    @property
+    def citation(self) -> str:
+        return f" [{self.tag}]" if self.tag else ""
+
+
+def parse(context: str) -> list[Sentence]:
+    """Headings, addresses and an FAQ's questions describe a passage, and are never quoted from it."""
+    found: list[Sentence] = []
+    tag = heading = ""
+    inline = re.sub(
+        r"\s*```\w*\n(.*?)```", lambda code: f" `{' '.join(code[1].split())}`", context, flags=re.S
+    )
+    for passage, block in enumerate(re.split(r"\n\s*\n|\n(?=\[[^\]\n]+\][ :\n])", inline)):
+        if tagged := re.match(r"\s*\[([^\]\n]+)\](?!\():?\s*", block):
+            tag, heading, block = tagged[1], "", block[tagged.end() :]
+        elif not tag and found and found[-1].passage == passage - 1:
+            heading = ""
+        lines = sentences(block)
+        for number, text in enumerate(lines):
+            is_title = (
+                number == 0 and len(lines) > 1 and not re.search(r"[.!:`]", text) and lines[1][-1] == "."
+            )
+            if is_title or re.match(r"#|(?:URL|Source|Title):", text) or text.endswith("?"):
+                heading = f"{heading} {text}" if not found or found[-1].passage != passage else text
+            else:
+                found.append(Sentence(len(found), re.sub(r"^A(?:nswer)?: ", "", text), tag, passage, heading))
+    return found
+
+
+def rank(question: str, context: list[Sentence]) -> list[tuple[float, Sentence]]:
+    """Every sentence with its score, best first. Rare ideas and the question's own words count most."""
+    said = {sentence: mentioned(sentence.text) for sentence in context}
+    headings = {heading: mentioned(heading) for heading in {sentence.heading for sentence in context}}
+    scores = dict.fromkeys(context, 0.0)
+    own_words = set(terms(question))
+    for idea in ideas(question):
+        rarity = math.log(2 + len(context) / (1 + sum(bool(idea & found) for found in said.values())))
+        for sentence, found in said.items():
+            if idea & found:
+                scores[sentence] += rarity * (1 if idea & found & own_words else 0.8)
+            elif idea & headings[sentence.heading]:
+                scores[sentence] += rarity * 0.4
+    if re.search(_WANTS_A_FIGURE, question, re.I):
+        scores = {s: score * (1.4 if re.search(r"\d", s.text) else 1) for s, score in scores.items()}
+    return sorted(((score, sentence) for sentence, score in scores.items()), key=lambda pair: -pair[0])
+
+
+def answering(question: str, context: list[Sentence]) -> list[tuple[float, Sentence]]:
+    """The ranked sentences of those sources that have the question's names and most of its ideas."""
+    wanted = ideas(question)
+    named = [ideas(name) for name in names(question)] if question != question.title() else []
+    sources: dict[str | int, set[str]] = defaultdict(set)
+    for sentence in context:
+        sources[sentence.tag or sentence.passage] |= mentioned(f"{sentence.heading}. {sentence.text}")
+    fitting = {
+        source
+        for source, found in sources.items()
+        if sum(bool(idea & found) for idea in wanted) >= min(len(wanted) // 2 + 1, _ENOUGH_IDEAS)
+        and all(idea & found for name in named for idea in name)
+    }
+    return [(score, s) for score, s in rank(question, context) if (s.tag or s.passage) in fitting]
+
+
+def repeats(text: str, earlier: str) -> bool:
+    """Whether one sentence of `earlier` already says nearly all of this."""
+    new = set(stems(re.sub(r"\[[^\]]*\]", "", text)))
+    return any(len(new & set(stems(old))) > 0.85 * len(new) for old in sentences(earlier))

@@ -1,0 +1,145 @@
+"""Fill a schema: each field's type and name choose a skill."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from course_lib.models.fake import answers, judging, labels, questions, skills, writing
+from course_lib.models.fake.extraction import Schema, extract, plain
+from course_lib.models.fake.prompt import NO_RULE, Prompt
+from course_lib.models.fake.words import as_sentence, keywords, words
+
+_SCORE = {"score", "rating", "grade", "quality", "points", "mark"}
+_REASON = {
+    "feedback",
+    "complaint",
+    "critique",
+    "reason",
+    "reasoning",
+    "explanation",
+    "rationale",
+    "justification",
+}
+_PARTS = {"questions", "subquestions", "parts", "steps", "queries", "tasks", "subtasks", "plan", "sections"}
+
+
+class Form:
+    """One object of a schema being filled. Its reason and confidence are those of its decision."""
+
+    def __init__(self, prompt: Prompt, schema: Schema, off_list: bool = False) -> None:
+        self.prompt, self.schema, self.off_list = prompt, schema, off_list
+        self.fields: dict[str, Schema] = schema.get("properties", {})
+        self.extracted = extract(self.fields, prompt.material)
+        self.reason: str | None = None
+        self.confidence: float | None = None
+        self.passed = False
+
+    def fill(self) -> dict[str, Any]:
+        values = {}
+        for name in sorted(self.fields, key=lambda name: bool(set(words(name)) & {*_REASON, "confidence"})):
+            field = plain(self.fields[name])
+            value = self._value(name, field)
+            if value is None and name in self.schema.get("required", []) and not _nullable(field):
+                values[name] = _nothing(name, field)
+            elif value is not None or name in self.schema.get("required", []):
+                values[name] = value
+        return {name: values[name] for name in self.fields if name in values}
+
+    def _value(self, name: str, field: Schema) -> Any:
+        called, kind = set(words(name)), field.get("type")
+        found = next(iter(self.extracted[name]), None)
+        if "enum" in field:
+            return self._label(name, field, found)
+        if kind == "boolean":
+            return self._verdict(name, field)
+        if kind == "object":
+            return Form(self.prompt, field).fill()
+        if kind == "array":
+            return (self._list(called, plain(field.get("items", {}))) or found or [])[: field.get("maxItems")]
+        if kind in ("integer", "number") and called & {"confidence", "probability"}:
+            return (
+                None
+                if self.confidence is None
+                else round(self.confidence * field.get("maximum", 1), 2 if kind == "number" else None)
+            )
+        if kind in ("integer", "number") and called & _SCORE:
+            points, _, self.reason = judging.score(
+                self._about(field), field.get("minimum"), field.get("maximum")
+            )
+            return round(points) if kind == "integer" else round(points, 2)
+        if kind == "string" and re.search(r"\byes\b.{1,6}\bno\b", field.get("description", ""), re.I):
+            return "yes" if self._verdict(name, field) else "no"
+        return self._text(called, found) if kind == "string" else found
+
+    def _about(self, field: Schema) -> Prompt:
+        """A field's description is part of the instruction."""
+        return replace(self.prompt, instruction=f"{self.prompt.instruction}\n{field.get('description', '')}")
+
+    def _label(self, name: str, field: Schema, named: Any) -> Any:
+        options = {str(option): option for option in field["enum"]}
+        yes = [label for label in options if label.lower() in judging.YES]
+        if self.off_list:
+            return skills.OFF_LIST_LABEL
+        if len(options) == 2 and len(yes) == 1:
+            passed = self._verdict(name, field)
+            return next(option for label, option in options.items() if (label in yes) == passed)
+        choice = labels.pick(
+            self.prompt,
+            list(options),
+            f"{field.get('description', '')}\n{self.schema.get('description', '')}",
+        )
+        if _nullable(field):
+            return named
+        self.reason, self.confidence = self.reason or choice.reason, choice.confidence
+        return options[choice.label]
+
+    def _verdict(self, name: str, field: Schema) -> bool:
+        verdict = judging.judge(self._about(field), f"{name} {field.get('description', '')}")
+        self.passed = verdict.passed
+        self.reason, self.confidence = self.reason or verdict.reason, self.confidence or float(verdict.passed)
+        return verdict.passed
+
+    def _list(self, called: set[str], item: Schema) -> list[Any] | None:
+        prompt = self.prompt
+        if called & _PARTS:
+            parts = questions.split(prompt.material)
+            if item.get("type") == "object":
+                return [Form(replace(prompt, question=part, topic=""), item).fill() for part in parts]
+            return parts
+        if called & {"sources", "citations", "pages"}:
+            return list(dict.fromkeys(sentence.tag for sentence in answers.evidence(prompt) if sentence.tag))
+        return keywords(prompt.material) if called & {"keywords", "tags", "topics", "terms"} else None
+
+    def _text(self, called: set[str], found: str | None) -> str | None:
+        prompt = self.prompt
+        if called & _REASON:
+            return "" if "complaint" in called and self.passed else self.reason or judging.score(prompt)[2]
+        if called & {"gap", "missing"}:
+            return questions.gap(prompt)[0]
+        if "query" in called:
+            follows_up = "follow" in called or any("gap" in name for name in self.fields)
+            return questions.gap(prompt)[1] if follows_up else questions.search_query(prompt)
+        if called & {"setup", "punchline", "joke"}:
+            setup, punchline = writing.joke(prompt)
+            return (
+                setup if "setup" in called else punchline if "punchline" in called else f"{setup} {punchline}"
+            )
+        if "summary" in called:
+            return answers.summarise(replace(prompt, instruction=prompt.instruction or "Summarise."))
+        if called & {"answer", "reply", "response", "draft", "advice"}:
+            return skills.reply(prompt)
+        if called & {"topic", "title", "subject"}:
+            topic = writing.topic_of(prompt)
+            return as_sentence(topic, "") if "title" in called else topic
+        return found
+
+
+def _nullable(field: Schema) -> bool:
+    return any(option.get("type") == "null" for option in field.get("anyOf", []))
+
+
+def _nothing(name: str, field: Schema) -> str:
+    """What a required field holds when no rule fills it."""
+    if field.get("type") != "string":
+        raise ValueError(f"I found no value for the field {name!r}. {NO_RULE}")
+    return "" if re.search(r"empty|blank", field.get("description", ""), re.I) else NO_RULE
