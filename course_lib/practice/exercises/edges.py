@@ -1,0 +1,217 @@
+"""Lesson 3: routers, loops, and counters that end them."""
+
+from typing import Any, Literal, TypedDict
+
+from langgraph.graph import END, START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+
+from course_lib.practice import Case, Exercise
+from course_lib.whiteboard.display.quiz import Option, Question, Quiz
+
+quiz = Quiz(
+    [
+        Question(
+            "Which board does the router after `retrieve` see?",
+            [
+                Option("The one before `retrieve` ran", "Then it could not know whether the search had hit."),
+                Option(
+                    "The board with `retrieve`'s update on it", "Yes: run, update, then choose.", correct=True
+                ),
+                Option("Only the update", "It gets the whole board, so it can use keys written long before."),
+            ],
+        ),
+        Question(
+            "Where should `attempts` go up by one?",
+            [
+                Option("In the router", "A router only chooses. What it assigns never reaches the board."),
+                Option("In a node on the loop", "Yes, as part of the update that it returns.", correct=True),
+                Option(
+                    "LangGraph does it", "`attempts` is an ordinary key. It changes only if you change it."
+                ),
+            ],
+        ),
+        Question(
+            "A node has a fixed edge to A, and a router that chooses B. Who runs next?",
+            [
+                Option("Only A", "The router's choice counts too."),
+                Option("Only B", "A router does not override a fixed edge."),
+                Option("A and B", "Yes. Edges add up, and both run in the same superstep.", correct=True),
+            ],
+        ),
+    ]
+)
+
+
+class Haggle(TypedDict):
+    price: int
+    budget: int
+    cuts: int
+
+
+def _haggle_blank() -> object:
+    def cut_price(state: Haggle) -> dict:
+        return {"price": state["price"] - 2}
+
+    def after_cut(state: Haggle) -> str:
+        state["cuts"] += 1
+        if state["price"] <= state["budget"] or state["cuts"] >= 3:
+            return "stop"
+        return "again"
+
+    def build_haggle() -> CompiledStateGraph:
+        builder = StateGraph(Haggle)
+        builder.add_node("cut_price", cut_price)
+        builder.add_edge(START, "cut_price")
+        builder.add_conditional_edges("cut_price", after_cut, {"again": "cut_price", "stop": END})
+        return builder.compile()
+
+    return build_haggle
+
+
+def _haggle_solved() -> object:
+    def cut_price(state: Haggle) -> dict:
+        return {"price": state["price"] - 2, "cuts": state["cuts"] + 1}
+
+    def after_cut(state: Haggle) -> str:
+        if state["price"] <= state["budget"] or state["cuts"] >= 3:
+            return "stop"
+        return "again"
+
+    def build_haggle() -> CompiledStateGraph:
+        builder = StateGraph(Haggle)
+        builder.add_node("cut_price", cut_price)
+        builder.add_edge(START, "cut_price")
+        builder.add_conditional_edges("cut_price", after_cut, {"again": "cut_price", "stop": END})
+        return builder.compile()
+
+    return build_haggle
+
+
+mend_haggle = Exercise(
+    "Mend the haggler",
+    blank=_haggle_blank,
+    solved=_haggle_solved,
+    cases=[Case({"price": p, "budget": b, "cuts": 0}) for p, b in [(24, 10), (24, 20), (35, 34), (90, 1)]],
+    keys=["price", "cuts"],
+    hints=[
+        "Watch `cuts` on the board. Does it ever change?",
+        "A router only chooses. To change the board, a node has to return an update.",
+        "Count in `cut_price`, and take the counting out of `after_cut`.",
+    ],
+)
+
+
+class Claim(TypedDict):
+    days: int  # since the order
+    amount: int
+    outcome: str
+
+
+def _triage_blank() -> object:
+    def triage(state: Claim) -> Literal["decline", "ask_manager", "refund"]:
+        raise NotImplementedError
+
+    return triage
+
+
+def _triage_solved() -> object:
+    def triage(state: Claim) -> Literal["decline", "ask_manager", "refund"]:
+        if state["days"] > 30:
+            return "decline"
+        if state["amount"] > 100:
+            return "ask_manager"
+        return "refund"
+
+    return triage
+
+
+_OUTCOMES = {"decline": "declined", "ask_manager": "sent to the manager", "refund": "refunded"}
+
+
+def _claims_desk(triage: Any) -> CompiledStateGraph:
+    def desk(outcome: str) -> Any:
+        return lambda state: {"outcome": outcome}
+
+    builder = StateGraph(Claim)
+    for name, outcome in _OUTCOMES.items():
+        builder.add_node(name, desk(outcome)).add_edge(name, END)
+    return builder.add_conditional_edges(START, triage, list(_OUTCOMES)).compile()
+
+
+complete_triage = Exercise(
+    "Complete the router",
+    blank=_triage_blank,
+    solved=_triage_solved,
+    graph=_claims_desk,
+    cases=[
+        Case({"days": days, "amount": amount})
+        for days, amount in [(3, 150), (10, 24), (31, 24), (45, 150), (30, 100), (30, 101)]
+    ],
+    keys=["outcome"],
+    nodes=list(_OUTCOMES),
+    hints=[
+        "Return the name of the next node, as a string.",
+        "A claim can be both late and large. The first `if` that fits wins, so their order matters.",
+    ],
+)
+
+
+def _brew_blank() -> object:
+    def build_brew(max_minutes: int) -> CompiledStateGraph:
+        raise NotImplementedError
+
+    return build_brew
+
+
+def _brew_solved() -> object:
+    class Brew(TypedDict):
+        wanted: int
+        strength: int
+        minutes: int
+        verdict: str
+
+    def steep(state: Brew) -> dict:
+        return {"strength": state["strength"] + 2, "minutes": state["minutes"] + 1}
+
+    def serve(state: Brew) -> dict:
+        return {"verdict": "ready"}
+
+    def apologise(state: Brew) -> dict:
+        return {"verdict": "too weak"}
+
+    def build_brew(max_minutes: int) -> CompiledStateGraph:
+        def taste(state: Brew) -> Literal["serve", "apologise", "steep"]:
+            if state["strength"] >= state["wanted"]:
+                return "serve"
+            if state["minutes"] >= max_minutes:
+                return "apologise"
+            return "steep"
+
+        builder = StateGraph(Brew)
+        builder.add_node("steep", steep)
+        builder.add_node("serve", serve)
+        builder.add_node("apologise", apologise)
+        builder.add_edge(START, "steep")
+        builder.add_conditional_edges("steep", taste)
+        builder.add_edge("serve", END)
+        builder.add_edge("apologise", END)
+        return builder.compile()
+
+    return build_brew
+
+
+build_a_brew = Exercise(
+    "Build a capped loop",
+    blank=_brew_blank,
+    solved=_brew_solved,
+    cases=[
+        Case({"wanted": wanted, "strength": 0, "minutes": 0}, args=[cap], note=f"with max_minutes={cap}")
+        for wanted, cap in [(5, 4), (99, 4), (6, 3), (7, 2), (1, 5)]
+    ],
+    keys=["strength", "minutes", "verdict"],
+    hints=[
+        "It has the shape of `build_faq_retry`: one node that works and counts, and two ways out.",
+        "Define the router inside the builder, where it can see `max_minutes`.",
+        "Test for success before you test the cap, or the last minute is wasted.",
+    ],
+)

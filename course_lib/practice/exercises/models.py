@@ -1,0 +1,235 @@
+"""Lesson 5: a model inside a node."""
+
+from typing import Any, TypedDict
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import HumanMessage, SystemMessage
+from langgraph.graph import END, START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+from pydantic import BaseModel, Field
+
+from course_lib.models.fake import FakeChatModel
+from course_lib.practice import Case, Exercise
+from course_lib.whiteboard import Trace
+from course_lib.whiteboard.display.quiz import Option, Question, Quiz
+
+quiz = Quiz(
+    [
+        Question(
+            "How much of the board does the model see?",
+            [
+                Option(
+                    "All of it", "The node sees all of it. The model is only something that the node calls."
+                ),
+                Option(
+                    "Only what the node puts in the prompt", "Yes. Nothing else reaches it.", correct=True
+                ),
+                Option("The keys that changed", "LangGraph sends nothing to a model. Your code does."),
+            ],
+        ),
+        Question(
+            "A router has to act on the model's decision. What should the node ask the model for?",
+            [
+                Option("A sentence", "The wording varies, so the router would have to guess what it means."),
+                Option(
+                    "Structured output with a `Literal` field",
+                    "Yes. You get one of your own labels, or an error.",
+                    correct=True,
+                ),
+                Option("The Python code to run next", "Never run a model's text as code. Offer it labels."),
+            ],
+        ),
+    ]
+)
+
+_ASKED = {"whether the model was asked": lambda trace: bool(trace.model_calls)}
+
+
+def _with_fake(build: Any) -> CompiledStateGraph:
+    return build(FakeChatModel())
+
+
+def _prompt_has(trace: Trace, key: str) -> bool:
+    return trace.result[key] in "\n".join(str(m["content"]) for m in trace.model_calls[-1]["prompt"])
+
+
+def _is_reply(trace: Trace, key: str) -> bool:
+    value = trace.result[key]
+    return isinstance(value, str) and value.strip() == trace.model_calls[-1]["reply"]["content"].strip()
+
+
+class Card(TypedDict):
+    product: str
+    joke: str
+
+
+def _card_blank() -> object:
+    def build_card(model: BaseChatModel) -> CompiledStateGraph:
+        def write_card(state: Card) -> dict:
+            reply = model.invoke("Write a one-line joke about {product}")
+            return {"joke": reply}
+
+        builder = StateGraph(Card)
+        builder.add_node("write_card", write_card)
+        builder.add_edge(START, "write_card")
+        builder.add_edge("write_card", END)
+        return builder.compile()
+
+    return build_card
+
+
+def _card_solved() -> object:
+    def build_card(model: BaseChatModel) -> CompiledStateGraph:
+        def write_card(state: Card) -> dict:
+            reply = model.invoke(f"Write a one-line joke about {state['product']}")
+            return {"joke": reply.text}
+
+        builder = StateGraph(Card)
+        builder.add_node("write_card", write_card)
+        builder.add_edge(START, "write_card")
+        builder.add_edge("write_card", END)
+        return builder.compile()
+
+    return build_card
+
+
+mend_card = Exercise(
+    "Mend the gift card",
+    blank=_card_blank,
+    solved=_card_solved,
+    graph=_with_fake,
+    cases=[Case({"product": product}) for product in ("kettles", "green tea", "mugs")],
+    keys=["product"],
+    measures={
+        "whether the prompt names the product": lambda trace: _prompt_has(trace, "product"),
+        "whether `joke` is the text of the reply": lambda trace: _is_reply(trace, "joke"),
+    },
+    hints=[
+        "Look at the prompt that was really sent. The model cannot see the board.",
+        "`reply` is a whole message. The card needs only its `.text`.",
+    ],
+)
+
+
+class Enquiry(TypedDict):
+    question: str
+    context: str  # an entry from the FAQ
+    answer: str
+
+
+def _enquiry_blank() -> object:
+    rules = SystemMessage("Answer in one sentence, using only the context.")  # noqa: F841
+
+    def build_enquiry(model: BaseChatModel) -> CompiledStateGraph:
+        def answer_question(state: Enquiry) -> dict:
+            # Send the model `rules` and a HumanMessage, and return its answer.
+            raise NotImplementedError
+
+        builder = StateGraph(Enquiry)
+        builder.add_node("answer_question", answer_question)
+        builder.add_edge(START, "answer_question")
+        builder.add_edge("answer_question", END)
+        return builder.compile()
+
+    return build_enquiry
+
+
+def _enquiry_solved() -> object:
+    rules = SystemMessage("Answer in one sentence, using only the context.")
+
+    def build_enquiry(model: BaseChatModel) -> CompiledStateGraph:
+        def answer_question(state: Enquiry) -> dict:
+            prompt = f"Context: {state['context']}\nQuestion: {state['question']}"
+            reply = model.invoke([rules, HumanMessage(prompt)])
+            return {"answer": reply.text}
+
+        builder = StateGraph(Enquiry)
+        builder.add_node("answer_question", answer_question)
+        builder.add_edge(START, "answer_question")
+        builder.add_edge("answer_question", END)
+        return builder.compile()
+
+    return build_enquiry
+
+
+complete_enquiry = Exercise(
+    "Complete the answer",
+    blank=_enquiry_blank,
+    solved=_enquiry_solved,
+    graph=_with_fake,
+    cases=[
+        Case(
+            {
+                "question": "What does express shipping cost?",
+                "context": "Wrapping is $3. Express shipping costs $9.",
+            }
+        ),
+        Case(
+            {
+                "question": "What does express shipping cost?",
+                "context": "Express shipping costs $12. Tea is $6.",
+            }
+        ),
+        Case(
+            {"question": "How long is the warranty?", "context": "We ship daily. The warranty lasts 2 years."}
+        ),
+    ],
+    keys=["answer"],
+    measures=_ASKED,
+    hints=[
+        "The model needs both `context` and `question`, each on its own line after its label.",
+        "`model.invoke([rules, HumanMessage(prompt)])` returns a message. Return its `.text` as `answer`.",
+    ],
+)
+
+
+def _form_blank() -> object:
+    def build_form(model: BaseChatModel) -> CompiledStateGraph:
+        raise NotImplementedError
+
+    return build_form
+
+
+def _form_solved() -> object:
+    class Sender(BaseModel):
+        """Who wrote the email."""
+
+        name: str = Field(description="The customer's name")
+        order_number: int = Field(description="The order number")
+
+    class Form(TypedDict):
+        email: str
+        name: str
+        order_number: int
+
+    def build_form(model: BaseChatModel) -> CompiledStateGraph:
+        def fill_in(state: Form) -> dict:
+            sender: Any = model.with_structured_output(Sender).invoke(state["email"])
+            return {"name": sender.name, "order_number": sender.order_number}
+
+        builder = StateGraph(Form)
+        builder.add_node("fill_in", fill_in)
+        builder.add_edge(START, "fill_in")
+        builder.add_edge("fill_in", END)
+        return builder.compile()
+
+    return build_form
+
+
+build_a_form = Exercise(
+    "Build a form filler",
+    blank=_form_blank,
+    solved=_form_solved,
+    graph=_with_fake,
+    cases=[
+        Case({"email": "My name is Grace. Order 1042 has not come."}),
+        Case({"email": "Please cancel order 77. My name is Omar."}),
+        Case({"email": "Hello, my name is Mei and I have a question about order 5310."}),
+    ],
+    keys=["name", "order_number"],
+    measures=_ASKED,
+    hints=[
+        "You need two classes: a Pydantic one for the model to fill in, and a `TypedDict` for the board.",
+        "`model.with_structured_output(YourClass).invoke(email)` returns an object with your fields.",
+    ],
+)
