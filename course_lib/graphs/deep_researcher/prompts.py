@@ -1,0 +1,42 @@
+"""Everything that the researcher says to its model."""
+
+from langchain_core.prompts import ChatPromptTemplate
+from pydantic import BaseModel, Field
+
+WRITE_QUERY = ChatPromptTemplate(
+    [
+        ("system", "Write a search query for the topic. Use a few keywords only."),
+        ("human", "Topic: {topic}"),
+    ]
+)
+
+SUMMARISE = ChatPromptTemplate(
+    [
+        ("system", "Summarise the context in three sentences. Use only its facts, and keep to its words."),
+        ("human", "Topic: {query}\n\nContext:\n{pages}"),
+    ]
+)
+
+REFLECT = ChatPromptTemplate(
+    [
+        (
+            "system",
+            "Name a gap in the summary, such as cost, drawbacks, maintenance, alternatives, history or "
+            "benefits, and a short search query for it. Do not repeat a query that was tried.",
+        ),
+        ("human", "Topic: {topic}\n\nSummary:\n{summary}\n\nTried:\n{tried}"),
+    ]
+)
+
+
+class Query(BaseModel):
+    """A web search."""
+
+    query: str = Field(description="A few keywords")
+
+
+class Reflection(BaseModel):
+    """What the summary still lacks."""
+
+    knowledge_gap: str = Field(description="What is missing, in a few words")
+    follow_up_query: str = Field(description="A few keywords that would find it")

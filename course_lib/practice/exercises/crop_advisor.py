@@ -1,0 +1,222 @@
+"""The crop advisor's exercises and quiz."""
+
+from collections.abc import Callable
+from typing import Any, TypedDict
+
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.runtime import Runtime
+from langgraph.store.base import BaseStore
+from langgraph.store.memory import InMemoryStore
+from langgraph.types import Command, RetryPolicy, interrupt
+
+from course_lib.graphs.crop_advisor import Farmer
+from course_lib.practice import Case, Exercise, Turn
+from course_lib.whiteboard.display.quiz import Option, Question, Quiz
+
+
+class Shed(TypedDict, total=False):
+    item: str
+    bought: bool
+    ledger: list[str]
+
+
+def _buy_blank() -> object:
+    def buy(state: Shed, place_order: Callable) -> dict:
+        place_order(state["item"])
+        answer = interrupt(f"Buy {state['item']}?")
+        return {"bought": bool(answer)}
+
+    return buy
+
+
+def _buy_solved() -> object:
+    def buy(state: Shed, place_order: Callable) -> dict:
+        answer = interrupt(f"Buy {state['item']}?")
+        if answer == "approve":
+            place_order(state["item"])
+        return {"bought": answer == "approve"}
+
+    return buy
+
+
+def _buy_then_audit(buy: Callable) -> CompiledStateGraph:
+    ledger: list[str] = []
+    graph = StateGraph(Shed)
+    graph.add_node("buy", lambda state: buy(state, ledger.append))
+    graph.add_node("audit", lambda state: {"ledger": list(ledger)})
+    graph.add_edge(START, "buy").add_edge("buy", "audit")
+    return graph.compile(checkpointer=InMemorySaver())
+
+
+mend_purchase = Exercise(
+    "Mend the purchase",
+    blank=_buy_blank,
+    solved=_buy_solved,
+    graph=_buy_then_audit,
+    cases=[
+        Case({"item": "twine"}, Command(resume="approve")),
+        Case({"item": "lime"}, Command(resume="reject")),
+        Case({"item": "netting"}, Command(resume="ask me tomorrow")),
+    ],
+    keys=["ledger", "bought"],
+    hints=[
+        "A resumed node starts again from its first line. How often does each line of `buy` run?",
+        'Move the order below `interrupt()`. Then note that `bool("reject")` is `True`.',
+    ],
+)
+
+
+class Probe(TypedDict, total=False):
+    station: str
+    calls: int
+
+
+def _retry_blank() -> object:
+    def probe_policy() -> RetryPolicy:
+        # Start from RetryPolicy(initial_interval=0.01, jitter=False), so that the check is quick.
+        raise NotImplementedError
+
+    return probe_policy
+
+
+def _retry_solved() -> object:
+    def probe_policy() -> RetryPolicy:
+        return RetryPolicy(initial_interval=0.01, jitter=False, max_attempts=4, retry_on=TimeoutError)
+
+    return probe_policy
+
+
+def _failing_probe(policy: Callable[[], RetryPolicy], error: type[Exception], failures: int) -> Any:
+    calls = 0
+
+    def probe(state: Probe) -> dict:
+        nonlocal calls
+        calls += 1
+        if calls <= failures:
+            raise error(f"no reading on call {calls}")
+        return {"calls": calls}
+
+    graph = StateGraph(Probe).add_node("probe", probe, retry_policy=policy())
+    return graph.add_edge(START, "probe").compile()
+
+
+complete_retry = Exercise(
+    "Complete the retry policy",
+    blank=_retry_blank,
+    solved=_retry_solved,
+    graph=_failing_probe,
+    cases=[
+        Case({"station": "Millbrook"}, args=(TimeoutError, 1), note="when the probe times out once"),
+        Case({"station": "Highmoor"}, args=(TimeoutError, 3), note="when the probe times out three times"),
+        Case({"station": "Saltmarsh"}, args=(TimeoutError, 4), note="when the probe times out four times"),
+        Case({"station": "Nowhere"}, args=(ValueError, 1), note="when the probe raises ValueError"),
+    ],
+    keys=["calls"],
+    hints=[
+        "By default a `RetryPolicy` does not retry `TimeoutError`. `retry_on=` names what it should.",
+        "`max_attempts` counts the first call too.",
+    ],
+)
+
+
+class Plot(TypedDict, total=False):
+    hectares: int
+    kg_per_ha: int
+    seed_kg: int
+
+
+def _planner_blank() -> object:
+    def build_planner(store: BaseStore) -> CompiledStateGraph[Plot, Farmer]:
+        builder = StateGraph(Plot, context_schema=Farmer)  # noqa: F841
+        # A node is given the context and the Store if it takes `runtime` as its second argument.
+        raise NotImplementedError
+
+    return build_planner
+
+
+def _planner_solved() -> object:
+    def plan(state: Plot, runtime: Runtime[Farmer]) -> dict:
+        assert runtime.store is not None
+        user_id = runtime.context.user_id
+        if "hectares" in state:
+            runtime.store.put(("farms",), user_id, {"hectares": state["hectares"]})
+        known = runtime.store.get(("farms",), user_id)
+        hectares = known.value["hectares"] if known else 1
+        return {"seed_kg": hectares * state["kg_per_ha"]}
+
+    def build_planner(store: BaseStore) -> CompiledStateGraph[Plot, Farmer]:
+        builder = StateGraph(Plot, context_schema=Farmer)
+        builder.add_node("plan", plan)
+        builder.add_edge(START, "plan")
+        return builder.compile(store=store)
+
+    return build_planner
+
+
+def _asks(user_id: str, thread: str, **inputs: int) -> Turn:
+    return Turn(inputs, thread=thread, context=Farmer(user_id))
+
+
+build_farm_memory = Exercise(
+    "Build a planner that remembers",
+    blank=_planner_blank,
+    solved=_planner_solved,
+    graph=lambda build: build(InMemoryStore()),
+    cases=[
+        Case(
+            _asks("ada", "1", hectares=12, kg_per_ha=180),
+            _asks("ada", "2", kg_per_ha=25),
+            note="when Ada asks on two threads",
+        ),
+        Case(
+            _asks("ada", "1", hectares=5, kg_per_ha=90),
+            _asks("ben", "2", kg_per_ha=130),
+            note="when Ada asks, and then Ben",
+        ),
+        Case(
+            _asks("ben", "1", hectares=3, kg_per_ha=4),
+            _asks("ben", "2", hectares=7, kg_per_ha=4),
+            _asks("ben", "3", kg_per_ha=160),
+            note="when Ben's farm grows",
+        ),
+    ],
+    keys=["seed_kg"],
+    hints=[
+        "Write `def plan(state, runtime)`, and compile with `store=store`.",
+        '`runtime.store.put(("farms",), runtime.context.user_id, {"hectares": ...})` keeps the fact.',
+        "`runtime.store.get(namespace, key)` returns `None`, or an item whose `.value` is your dict.",
+    ],
+)
+
+quiz = Quiz(
+    [
+        Question(
+            "`weather` finished and `soil` failed. What does `invoke(None, config)` run first?",
+            [
+                Option("`classify`", "That is what passing the question again would do."),
+                Option("`weather` and `soil`", "The checkpointer kept what `weather` returned."),
+                Option(
+                    "Only `soil`", "Yes. A finished task's update is kept and merged later.", correct=True
+                ),
+            ],
+        ),
+        Question(
+            "A node sends an email, then calls `interrupt()`. It is resumed once. How many emails go out?",
+            [
+                Option("None", "The lines above `interrupt()` run before the pause."),
+                Option("One", "That would hold if the node carried on from where it stopped."),
+                Option("Two", "Yes. A resumed node starts again from its first line.", correct=True),
+            ],
+        ),
+        Question(
+            "Where does the size of a farm belong, if every one of its owner's threads needs it?",
+            [
+                Option("In the Store", "Yes. The Store is shared between threads.", correct=True),
+                Option("On the board", "A board belongs to one thread. The next thread starts empty."),
+                Option("In the runtime context", "It is not saved, so the caller would pass it every time."),
+            ],
+        ),
+    ]
+)

@@ -1,0 +1,206 @@
+"""The deep researcher's exercises and quiz."""
+
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Annotated, Any, TypedDict
+
+from langgraph.graph import END, START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.runtime import Runtime
+
+from course_lib.graphs.deep_researcher import Settings
+from course_lib.practice import Case, Exercise, Turn
+from course_lib.services.offline_search import OfflineSearch
+from course_lib.settings import DATA
+from course_lib.whiteboard.display.quiz import Option, Question, Quiz
+
+
+def _urls_blank() -> object:
+    def add_urls(old: list[str], new: list[str]) -> list[str]:
+        return [url for url in new if url not in old]
+
+    return add_urls
+
+
+def _urls_solved() -> object:
+    def add_urls(old: list[str], new: list[str]) -> list[str]:
+        return list(dict.fromkeys(old + new))
+
+    return add_urls
+
+
+def _two_searches(reducer: Callable, first: list[str], second: list[str]) -> CompiledStateGraph:
+    class Reading(TypedDict):
+        urls: Annotated[list[str], reducer]
+
+    graph = StateGraph(Reading)
+    graph.add_node("first_search", lambda state: {"urls": first})
+    graph.add_node("second_search", lambda state: {"urls": second})
+    return graph.add_edge(START, "first_search").add_edge("first_search", "second_search").compile()
+
+
+mend_sources = Exercise(
+    "Mend the sources",
+    blank=_urls_blank,
+    solved=_urls_solved,
+    graph=_two_searches,
+    cases=[
+        Case({"urls": []}, args=(["/frames", "/weight"], ["/cost", "/frames"])),
+        Case({"urls": []}, args=(["/starter"], []), note="when the second search finds nothing"),
+        Case({"urls": []}, args=(["/soil"], ["/bins", "/bins"]), note="when one search has a page twice"),
+    ],
+    hints=[
+        "What a reducer returns is the key's whole new value, not only the part to add.",
+        "`dict.fromkeys(items)` keeps the first of each item, in order.",
+    ],
+)
+
+
+@dataclass
+class Hunt:
+    gaps: list[str] = field(default_factory=list)
+    searched: Annotated[list[str], operator.add] = field(default_factory=list)
+
+
+def _router_blank() -> object:
+    def keep_going(state: Hunt, runtime: Runtime[Settings]) -> str:
+        # Return "search" or "stop".
+        raise NotImplementedError
+
+    return keep_going
+
+
+def _router_solved() -> object:
+    def keep_going(state: Hunt, runtime: Runtime[Settings]) -> str:
+        if state.gaps and len(state.searched) < runtime.context.depth:
+            return "search"
+        return "stop"
+
+    return keep_going
+
+
+def _search_loop(router: Callable) -> Any:
+    graph = StateGraph(Hunt, context_schema=Settings)
+    graph.add_node("search", lambda state: {"searched": state.gaps[:1], "gaps": state.gaps[1:]})
+    graph.add_conditional_edges("search", router, {"search": "search", "stop": END})
+    return graph.add_edge(START, "search").compile()
+
+
+def _at_depth(depth: int, *gaps: str) -> Case:
+    return Case(Turn({"gaps": list(gaps)}, context=Settings(depth=depth)), note=f"with depth={depth}")
+
+
+complete_router = Exercise(
+    "Complete the router",
+    blank=_router_blank,
+    solved=_router_solved,
+    graph=_search_loop,
+    cases=[
+        _at_depth(3, "cost", "drawbacks", "history", "repair"),
+        _at_depth(1, "weight", "comfort"),
+        _at_depth(5, "noise", "frost"),
+    ],
+    keys=["searched"],
+    nodes=["search"],
+    hints=[
+        "The state is a dataclass, so write `state.gaps`. The depth is `runtime.context.depth`.",
+        "After the third search, `len(state.searched)` is 3. Is that `< depth`, or `<= depth`?",
+    ],
+)
+
+
+@dataclass
+class TopicIn:
+    topic: str = ""
+
+
+@dataclass
+class TitlesOut:
+    titles: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Shelf(TopicIn, TitlesOut):
+    pages: list[dict] = field(default_factory=list)
+
+
+def _list_blank() -> object:
+    def build_reading_list(search: Callable) -> CompiledStateGraph:
+        schemas = TopicIn, Shelf, TitlesOut, Settings  # noqa: F841
+        raise NotImplementedError
+
+    return build_reading_list
+
+
+def _list_solved() -> object:
+    def build_reading_list(search: Callable) -> Any:
+        def find(state: Shelf, runtime: Runtime[Settings]) -> dict:
+            return {"pages": search(state.topic, runtime.context.pages_per_search)}
+
+        def list_titles(state: Shelf) -> dict:
+            return {"titles": [page["title"] for page in state.pages]}
+
+        builder = StateGraph(Shelf, input_schema=TopicIn, output_schema=TitlesOut, context_schema=Settings)
+        builder.add_node("find", find)
+        builder.add_node("list_titles", list_titles)
+        builder.add_edge(START, "find")
+        builder.add_edge("find", "list_titles")
+        return builder.compile()
+
+    return build_reading_list
+
+
+def _reading(topic: str, pages: int) -> Case:
+    turn = Turn({"topic": topic}, context=Settings(pages_per_search=pages))
+    return Case(turn, note=f"with pages_per_search={pages}")
+
+
+build_reading = Exercise(
+    "Build a reading list",
+    blank=_list_blank,
+    solved=_list_solved,
+    graph=lambda build: build(OfflineSearch(DATA / "web")),
+    cases=[_reading("sourdough starter", 2), _reading("heat pumps", 4), _reading("medieval falconry", 3)],
+    keys=[],
+    measures={"the result": lambda trace: trace.result if trace.status == "finished" else None},
+    hints=[
+        "Pass `StateGraph` the board, then `input_schema=`, `output_schema=` and `context_schema=`.",
+        "In a node with a `runtime` argument, call `search(state.topic, runtime.context.pages_per_search)`.",
+    ],
+)
+
+quiz = Quiz(
+    [
+        Question(
+            "`sources_gathered` is in the state, but not in the output schema. Who can see it?",
+            [
+                Option("Nobody", "It is on the board, and `finalize_summary` reads it."),
+                Option("The nodes", "Yes. The output schema only trims what `invoke` returns.", correct=True),
+                Option("The nodes, and whoever calls `invoke`", "`invoke` returns the output schema's keys."),
+            ],
+        ),
+        Question(
+            "Why is `depth` in the runtime context and not on the board?",
+            [
+                Option("A router cannot read the board", "It can: this one counts the searches there."),
+                Option(
+                    "So that the checkpointer saves it", "The context is not saved. Pass it on each call."
+                ),
+                Option(
+                    "The caller chooses it, and no node updates it",
+                    "Yes. The board is for what the run finds out.",
+                    correct=True,
+                ),
+            ],
+        ),
+        Question(
+            "A search returns a page that was found before. What keeps it from being listed twice?",
+            [
+                Option("The reducer on `sources_gathered`", "Yes. It keeps one entry a URL.", correct=True),
+                Option("`operator.add`", "That appends everything, repeats included."),
+                Option("The model", "The model never sees the list of sources."),
+            ],
+        ),
+    ]
+)
