@@ -18,6 +18,7 @@ _PACKAGE = Path(__file__).resolve().parent
 _HOME = _PACKAGE if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
 DATA = _HOME / "data"
 NOTEBOOKS = _HOME / "notebooks"
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 # Set by nbval and `course refresh`, whose results must not depend on the user's settings or progress.
 USE_DEFAULTS = "COURSE_USE_DEFAULTS"
@@ -91,8 +92,12 @@ def read_text(path: Path) -> str:
     """A file's text, however it was saved. Raises ValueError if it holds none."""
     from charset_normalizer import from_bytes
 
-    match = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"]).best()
-    if match is None or "\0" in str(match):
+    # Tables and code look messy, so no reading is dropped for its looks, and valid Unicode comes first.
+    readings = from_bytes(
+        path.read_bytes(), cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False
+    )
+    match = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
+    if match is None or "\0" in str(match) or (match.encoding == "cp1252" and match.chaos >= 1):
         raise ValueError("binary, or in an unknown encoding (save it as UTF-8)")
     return unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", str(match).lstrip("\ufeff")))
 

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from importlib.util import find_spec
 
 from langchain.chat_models import init_chat_model
 from langchain.embeddings import init_embeddings
@@ -45,6 +46,8 @@ def _building(setting: str, provider: str) -> Iterator[None]:
             raise SetupError(f"Take the login out of {provider.upper()}_BASE_URL, and put the key in {key}.")
         lent = {name: value for name, value in found.items() if value and name not in os.environ}
         if provider in ("openai", "anthropic") and not found.get(key):
+            if not find_spec(f"langchain_{provider}"):
+                raise _not_installed(setting, f"langchain-{provider}")
             if not base_url:
                 raise SetupError(
                     f"{setting} names {provider}, which needs a key. Put {key}=... in your .env file."
@@ -55,8 +58,7 @@ def _building(setting: str, provider: str) -> Iterator[None]:
             yield
         except ImportError as error:
             package = re.search(r"langchain[-_][\w-]+", str(error))
-            fix = f"Run `pip install {package[0].replace('_', '-')}`." if package else str(error)
-            raise SetupError(f"{setting} names {provider}, whose package is not installed. {fix}") from None
+            raise _not_installed(setting, package[0] if package else error.name or provider) from None
         except Exception as error:
             if re.search("unsupported|not supported", str(error), re.IGNORECASE):
                 raise SetupError(
@@ -69,6 +71,12 @@ def _building(setting: str, provider: str) -> Iterator[None]:
         finally:
             for name in lent:
                 del os.environ[name]
+
+
+def _not_installed(setting: str, package: str) -> SetupError:
+    return SetupError(
+        f"{setting} needs a package that is not installed. Run `pip install {package.replace('_', '-')}`."
+    )
 
 
 @cache

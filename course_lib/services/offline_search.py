@@ -17,7 +17,8 @@ COMMON_WORDS = frozenset(
         give had has have how i if in information into is it its just know like look many me more most much my
         now of on or our please right s should show so some t tell than that the their them then there these
         they this those to up us want was we were what when where which who whom whose why will with would
-        you your""",
+        you your
+        cons learn overview pros research summarise summarize versus vs worth write""",
     )
 )
 _ENOUGH = 0.3  # the share of a query that a page must hold, rare words counting most

@@ -41,7 +41,8 @@ def find_or_create(embeddings: Embeddings) -> VectorSpace:
         if number is None:
             with connection.transaction():
                 [(number,)] = connection.execute(
-                    "INSERT INTO course_vector_spaces (format, model, probe) VALUES (%s, %s, %s) RETURNING id",
+                    """INSERT INTO course_vector_spaces (format, model, probe)
+                    VALUES (%s, %s, %s) RETURNING id""",
                     [FORMAT, model, probe],
                 )
                 connection.execute(f"CREATE SCHEMA course_vectors_{number:d}")

@@ -17,6 +17,7 @@ from course_lib.services.retrieval.folder import read_folder
 
 Vectors = NDArray[np.float32]
 _BATCH = 32
+_BAR_AFTER_SECONDS = 0.5
 _MAX_EF_SEARCH = 1000  # pgvector's own limit
 
 
@@ -96,7 +97,12 @@ class Index(ABC):
         batches = []
         quiet = settings.using_defaults()  # compared outputs must not depend on the machine's speed
         with tqdm(
-            desc="Indexing", total=len(chunks), unit="chunk", delay=0.5, leave=False, disable=quiet
+            desc="Indexing",
+            total=len(chunks),
+            unit="chunk",
+            delay=_BAR_AFTER_SECONDS,
+            leave=False,
+            disable=quiet,
         ) as bar:
             for start in range(0, len(chunks), _BATCH):
                 # The title says what a passage from the middle of a page is about.
