@@ -7,7 +7,7 @@ from course_lib.models.fake.arithmetic import expression
 from course_lib.models.fake.conversation import introduced_name
 from course_lib.models.fake.numbers import NUMBER, to_digits
 from course_lib.models.fake.vocabulary import idea, ideas, kinds, mentioned, term
-from course_lib.models.fake.words import keywords, listed, names, stems, words
+from course_lib.models.fake.words import is_question, keywords, listed, names, sentences, stems, words
 
 Schema = dict[str, Any]
 
@@ -107,11 +107,7 @@ def _values(name: str, field: Schema, text: str, known: frozenset[str] | None) -
     called = set(words(name))
     offered = re.search(r"one of:? ([^.;]+)", field["description"], re.I)
     if choices := field.get("enum") or (offered and listed(offered[1])):
-        said = f" {term(text)} "
-        places = {c: [said.find(f" {t} ") for t in idea(term(str(c))) if f" {t} " in said] for c in choices}
-        return sorted(
-            (choice for choice in choices if places[choice]), key=lambda choice: min(places[choice])
-        )
+        return _named_choices(choices, text, field["description"].partition("one of")[0])
     if field.get("type") == "boolean":
         return [True] if set(stems(name)) <= mentioned(text) else []
     if field.get("type", "string") != "string":
@@ -147,6 +143,22 @@ def _values(name: str, field: Schema, text: str, known: frozenset[str] | None) -
     if found or (known is None and not called & {"product", "item"}):
         return found
     return _leftovers(text, known or frozenset())[: None if known else 1]
+
+
+def _named_choices(choices: list[Any], text: str, description: str) -> list[Any]:
+    """Those that the text names: first one that follows a word of the description, then those asked about."""
+    cues = frozenset().union(*ideas(description))
+    ranks: dict[Any, tuple[bool, bool, int]] = {}
+    for sentence in reversed(sentences(text)):
+        said = f" {term(sentence)} "
+        for choice in choices:
+            own = term(str(choice))
+            # A synonym stands for a choice only if it is not a choice itself.
+            for spelling in idea(own) - {term(str(other)) for other in choices} | {own}:
+                if (at := said.find(f" {spelling} ")) >= 0:
+                    rank = (not cues & set(stems(said[:at])[-1:]), not is_question(sentence), at)
+                    ranks[choice] = min(rank, ranks.get(choice, rank))
+    return sorted(ranks, key=ranks.__getitem__)
 
 
 def _places(text: str) -> list[str]:

@@ -8,7 +8,7 @@ from itertools import pairwise
 from langchain_core.messages import AIMessage, HumanMessage
 
 from course_lib.models.fake.arithmetic import expression
-from course_lib.models.fake.prompt import NO_RULE, Prompt
+from course_lib.models.fake.prompt import NO_RULE, Prompt, read
 from course_lib.models.fake.questions import clauses
 from course_lib.models.fake.vocabulary import idea, kinds, mentioned, term, terms
 from course_lib.models.fake.words import is_question, listed, words
@@ -17,12 +17,15 @@ _CATCH_ALL = r"(?:any|every)thing else|otherwise|any other|all other|none of|uns
 _CATCH_ALL_NAMES = {"other", "unknown", "general", "none", "neutral", "unclear", "fallback", "default"}
 _CODE = re.compile(
     r"`|\w\.\w+\(|\b[a-z_]\w*\((?!s\))|\w\[[^\]]*\]|\b[a-z_]\w* ?[-+=!]?= ?\S|\b[A-Z]\w+(?:Error|Exception)\b|__\w+__"
-    r"|\*args|^\s*(?:def|class|import|for|while|if|try|except)\b.*:\s*$|\b(?:is|returns?|gives?) None\b",
+    r"|\*args|\d ?[=!]= ?\d|^\s*(?:def|class|import|for|while|if|try|except)\b.*:\s*$|\b(?:is|returns?|gives?) None\b",
     re.M,
 )
 _NEEDS_THOUGHT = (
     r"\b(?:why|compare|explain|differ\w*|recommend|advi[sc]e|should i|better|best|pros|versus|vs|steps)\b"
 )
+_OPEN_QUESTION = r"\b(?:how|what|why|which|when|where)\b(?! are you|'s up).*\?"
+# In "billing: questions about invoices", being a question is not what the label stands for.
+_QUESTIONS_ABOUT = r"\bquestions\b|\bquestion (?:about|on) (?!how)"
 _OPERATIONS = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide", "**": "power"}
 _EXAMPLE_WEIGHT = 0.6
 
@@ -46,7 +49,7 @@ class Choice:
 def clues(text: str) -> list[Clue]:
     """Each word with its synonyms and kinds, and what the text's shape gives away."""
     found = [Clue(t, idea(t) | kinds(t)) for t in dict.fromkeys(terms(text)) if not t.isdigit()]
-    formula = expression(text)
+    formula = None if re.search(r"\bwhy\b", text, re.I) else expression(text)
     code = _CODE.search(re.sub(r"\b(?:sqrt|abs|log\d*|factorial)\(", "(", text) if formula else text)
     hard = re.search(_NEEDS_THOUGHT, text, re.I) or len(clauses(text)) > 1 or len(words(text)) > 25
     operations = [name for symbol, name in _OPERATIONS.items() if symbol in (formula or "").split()]
@@ -56,7 +59,7 @@ def clues(text: str) -> list[Clue]:
         ("code", code, "code programming", 4),
         ("a call for explanation", hard, "complex detailed hard explain", 2),
         ("a plain question", not hard and words(text), "simple short easy", 0.5),
-        ("a question", is_question(text), "question", 0.4),
+        ("a question", is_question(text), "question", 1.5 if re.search(_OPEN_QUESTION, text, re.I) else 0.4),
     ]
     for name, present, described_as, weight in shapes:
         if present:
@@ -79,8 +82,11 @@ def offered(prompt: Prompt) -> list[str]:
 def pick(prompt: Prompt, labels: Sequence[str], descriptions: str = "") -> Choice:
     guide = f"{prompt.system}\n{prompt.instruction}\n{descriptions}"
     described = {label: _description(label, labels, guide) for label in labels}
-    by_name = {label: mentioned(f"{label}. {text}") for label, text in described.items()}
-    by_example = {label: _examples(label, prompt) for label in labels}
+    by_name = {
+        label: mentioned(f"{label}. {re.sub(_QUESTIONS_ABOUT, '', text)}")
+        for label, text in described.items()
+    }
+    by_example = {label: _examples(label, prompt, bool(described[label])) for label in labels}
     scores = dict.fromkeys(labels, 0.0)
     reasons: dict[str, list[str]] = {label: [] for label in labels}
     for clue in clues(prompt.material):
@@ -119,11 +125,13 @@ def _description(label: str, labels: Sequence[str], guide: str) -> str:
     return ". ".join(spans + [clause for clause in alone if not spans or re.search(_CATCH_ALL, clause, re.I)])
 
 
-def _examples(label: str, prompt: Prompt) -> set[str]:
+def _examples(label: str, prompt: Prompt, described: bool) -> set[str]:
+    """The words of the label's examples. With no description to go by, their kinds and shapes too."""
     found: set[str] = set()
     for asked, replied in pairwise(prompt.history):
         if isinstance(asked, HumanMessage) and isinstance(replied, AIMessage):
             reply = f"{replied.text} {[call['args'] for call in replied.tool_calls]}"
             if len(words(reply)) < 12 and re.search(rf"\b{re.escape(label)}\b", reply, re.I):
-                found.update(*(clue.terms for clue in clues(asked.text) if clue.weight >= 1))
+                found.update(terms(read([asked]).material))
+                found.update(*(clue.terms for clue in clues(read([asked]).material) if not described))
     return found

@@ -71,15 +71,18 @@ def rank(question: str, context: list[Sentence]) -> list[tuple[float, Sentence]]
 def answering(question: str, context: list[Sentence]) -> list[tuple[float, Sentence]]:
     """The ranked sentences of those sources that have the question's names and most of its ideas."""
     wanted = ideas(question)
-    named = [ideas(name) for name in names(question)] if question != question.title() else []
+    # In a question that is shouted or in title case, capitals mark no names.
+    named = [] if question in (question.title(), question.upper()) else names(question)
+    required = [idea for name in named for idea in ideas(name) or [frozenset({name})]]
     sources: dict[str | int, set[str]] = defaultdict(set)
     for sentence in context:
-        sources[sentence.tag or sentence.passage] |= mentioned(f"{sentence.heading}. {sentence.text}")
+        text = f"{sentence.heading}. {sentence.text}"
+        sources[sentence.tag or sentence.passage] |= {*mentioned(text), *names(text)}
     fitting = {
         source
         for source, found in sources.items()
         if sum(bool(idea & found) for idea in wanted) >= min(len(wanted) // 2 + 1, _ENOUGH_IDEAS)
-        and all(idea & found for name in named for idea in name)
+        and all(idea & found for idea in required)
     }
     return [(score, s) for score, s in rank(question, context) if (s.tag or s.passage) in fitting]
 

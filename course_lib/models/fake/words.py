@@ -51,7 +51,7 @@ def keywords(text: str) -> list[str]:
 def names(text: str) -> list[str]:
     """Runs of capitalised words that do not merely open a sentence."""
     runs = re.findall(r"(?<=[\w,] )[A-ZÀ-Þ][\w-]+(?: [A-ZÀ-Þ][\w-]+)*", text)
-    return [run for run in runs if stems(run)]
+    return [run for run in runs if stems(run) or run.isupper()]
 
 
 def sentences(text: str) -> list[str]:

@@ -1,0 +1,35 @@
+"""Ask `search` and `code` at once, and merge what they say."""
+
+import operator
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated, TypedDict
+
+from langchain_core.language_models import BaseChatModel
+from langgraph.graph import END, START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+
+from course_lib.graphs.support_desk.branches import do_code, do_search
+
+
+def join_answers(old: str, new: str) -> str:
+    return f"{old}\n\n{new}".strip()
+
+
+class SharedDesk(TypedDict):
+    question: str
+    answer: Annotated[str, join_answers]
+    attempts: Annotated[int, operator.add]
+    trace: Annotated[list[str], operator.add]
+
+
+def build_fan_out(
+    model: BaseChatModel, search: Callable, find_note: Callable, schema: type = SharedDesk
+) -> CompiledStateGraph:
+    graph: StateGraph = StateGraph(schema)
+    graph.add_node("search", partial(do_search, model=model, search=search))
+    graph.add_node("code", partial(do_code, model=model, find_note=find_note))
+    for branch in ("search", "code"):
+        graph.add_edge(START, branch)
+        graph.add_edge(branch, END)
+    return graph.compile()

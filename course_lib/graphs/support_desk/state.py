@@ -1,0 +1,13 @@
+"""The support desk's whiteboard."""
+
+import operator
+from typing import Annotated, TypedDict
+
+
+class Desk(TypedDict):
+    question: str
+    route: str
+    answer: str
+    verdict: dict | None  # passed and complaint, once the answer is checked
+    attempts: int
+    trace: Annotated[list[str], operator.add]  # one line from each node
