@@ -66,6 +66,7 @@ class Router(TypedDict):
     sees: NotRequired[list[str]]
     schema: NotRequired[str]
     names: NotRequired[list[str]]
+    jumps: NotRequired[bool]  # it may return a Send, which no path map limits
 
 
 class Key(TypedDict):
@@ -85,6 +86,7 @@ class Shape(TypedDict):
     edges: list[Edge]  # declared ones only; a run's own are in each task's `via` and `ends`
     routers: list[Router]
     keys: list[Key]
+    schema: NotRequired[str]
     outputs: NotRequired[list[str]]
 
 

@@ -119,6 +119,7 @@ def _outline(graph: Pregel) -> Shape:
         edges=[*_edges(graph, builder), *(edge for edges in joins_of(graph).values() for edge in edges)],
         routers=list(_routers(graph, builder)),
         keys=keys,
+        schema=getattr(builder.state_schema, "__name__", "the state"),
     )
     if builder.output_schema is not builder.state_schema:
         shape["outputs"] = list(builder.schemas[builder.output_schema])
@@ -210,6 +211,8 @@ def _routers(graph: Pregel, builder: Any) -> Iterator[Router]:
         for branch in filter(None, map(branch_of, node.writers)):
             schema = branch.input_schema or (builder.nodes[source].input_schema if source != START else None)
             facts = _code_facts(graph, builder, branch.path, schema)
+            if _may_jump(branch.path):
+                facts["jumps"] = True
             yield Router(source=source, name=router_name(branch), declared=bool(branch.ends), **facts)  # type: ignore[typeddict-item]
 
 

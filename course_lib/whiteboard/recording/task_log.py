@@ -133,7 +133,7 @@ class TaskLog:
             self.entry.setdefault("dropped", []).extend(dropped)
         if echoed := [str(key) for key, value in update.items() if given.fields.get(key, _NOT_YET) is value]:
             self.entry["echoed"] = echoed
-        if whole or len(given.fields) > 1 and given.fields.keys() <= update.keys():
+        if whole or len(update) > 1 and given.fields and given.fields.keys() <= update.keys():
             self.entry["whole"] = True
 
     def _note_command(self, command: Command[Any]) -> None:
