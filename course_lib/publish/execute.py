@@ -56,6 +56,8 @@ def execute(
         kernel_name=NATIVE_KERNEL_NAME, kernel_spec_manager=KernelSpecManager(kernel_dirs=[])
     )
     client = NotebookClient(notebook, km=manager, timeout=cell_timeout, record_timing=False)
+    if display == "export":
+        client.extra_arguments = ["--InlineBackend.figure_formats=retina"]  # sharp on a projector
     client.reset_execution_trackers()
     with ExitStack() as stack:
         # The course's own notebooks may lie in the installed package, where nothing may be written.

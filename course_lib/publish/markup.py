@@ -121,6 +121,5 @@ def shown(output: NotebookNode) -> Markup:
         return Markup(_markdown.render(data["text/markdown"]))
     kind = next(kind for kind in ("image/svg+xml", "image/png", "image/jpeg") if kind in data)
     encoded = b64encode(data[kind].encode()).decode() if kind == "image/svg+xml" else data[kind].strip()
-    return Markup('<img class="chart" alt="The picture that this cell drew" src="data:{};base64,{}">').format(
-        kind, encoded
-    )
+    image = Markup('<img class="chart" alt="The cell’s picture" width="{}" src="data:{};base64,{}">')
+    return image.format(output.metadata.get(kind, {}).get("width", ""), kind, encoded)

@@ -1,5 +1,6 @@
 """Choose what goes on each slide: by the course's cell metadata, by Jupyter's, or by what the cells hold."""
 
+import re
 from dataclasses import dataclass, field, replace
 from textwrap import dedent
 
@@ -51,14 +52,20 @@ def _from_course_metadata(chapter: Chapter, marked: dict[int, SlideMetadata]) ->
         if wanted := marked.get(index):
             slide = Slide(wanted.title or section, wanted.points, notes=notes, overview=wanted.overview)
             if cell.cell_type == "code" and wanted.show in ("code", "both"):
-                first, last = wanted.lines or (1, None)
-                slide.code = dedent("\n".join(cell.source.splitlines()[first - 1 : last])).strip("\n")
+                slide.code = _excerpt(cell.source, wanted.lines)
             if wanted.show in ("output", "both"):
                 slide.figure, slide.plays = _figure(cell)
             slides.append(slide)
             notes = []
     slides[-1].notes += notes
     return slides
+
+
+def _excerpt(source: str, lines: tuple[int, int] | None) -> str:
+    """The lines asked for, or else the cell without the course's own imports, which are never the point."""
+    if lines:
+        return dedent("\n".join(source.splitlines()[lines[0] - 1 : lines[1]])).strip("\n")
+    return re.sub(r"(?m)^from course_lib\S* import [\w, ]+\n", "", source).strip("\n")
 
 
 def _slide_type(cell: NotebookNode) -> str:

@@ -4,12 +4,22 @@ import re
 import socket
 import subprocess
 import sys
+import time
+from contextlib import suppress
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
 from course_lib.publish.lab import lab_arguments
+
+
+def wait_for(port):
+    """JupyterLab prints its link just before it listens."""
+    for _ in range(300):
+        with suppress(ConnectionRefusedError), socket.create_connection(("127.0.0.1", port)):
+            return
+        time.sleep(0.1)
 
 
 def test_the_users_option_replaces_ours(tmp_path):
@@ -42,6 +52,7 @@ def test_serves_a_new_copy_on_loopback_behind_a_token(tmp_path):
             )
             host, lesson, token = link[1], *link[2].split("?")
             assert (host, lesson) == (f"http://127.0.0.1:{port}", "/lab/tree/01_why_graphs.ipynb")
+            wait_for(port)
             with pytest.raises(HTTPError, match="403"):
                 fetch(f"{host}/api/contents")
             listed = json.load(fetch(f"{host}/api/contents?{token}"))["content"]

@@ -25,13 +25,27 @@ function showFinalBoards() {
   for (const player of slides.map(playerOn)) if (player) player.position = player.positions - 1;
 }
 
-// Type shrinks until the slide holds it; an instructor's own cells may be any length.
-function fit(slide) {
-  const boxes = [slide, ...slide.querySelectorAll(".body, .body > pre, .prose pre")];
-  const spills = (box) => box.scrollHeight > box.clientHeight + 1 || box.scrollWidth > box.clientWidth + 1;
-  for (let percent = 97; percent >= 40 && boxes.some(spills); percent -= 3) {
-    slide.style.setProperty("--fit", percent / 100);
+// Sets the largest scale in the range at which `isTooLarge` is false, and says whether there was one.
+function shrink(element, [largest, smallest], isTooLarge) {
+  for (let percent = largest; percent >= smallest; percent -= 3) {
+    element.style.setProperty("--fit", percent / 100);
+    if (!isTooLarge()) return true;
   }
+  return false;
+}
+
+// Cells come in every length, so each slide gets the largest type that it can hold.
+function fit(slide) {
+  const spills = (box) => box.scrollHeight > box.clientHeight + 1 || box.scrollWidth > box.clientWidth + 1;
+  const isFull = () => [slide, ...slide.querySelectorAll(".body, .body pre")].some(spills);
+  const headline = slide.querySelector(":is(.plays, .shows) h2");
+  const hasTwoLines = () => headline.offsetHeight > 2 * parseFloat(getComputedStyle(headline).fontSize);
+  if (headline) shrink(headline, [100, 76], hasTwoLines);
+  // Printed columns stay aligned if they can at a readable size. Otherwise the lines wrap.
+  const largest = slide.matches(".shows") && !slide.querySelector("img, .prose") ? 121 : 100;
+  if (shrink(slide, [largest, 76], isFull)) return;
+  slide.classList.add("wraps");
+  shrink(slide, [100, 40], isFull);
 }
 
 for (const slide of slides.filter(playerOn)) {
@@ -50,9 +64,6 @@ for (const slide of slides.filter(playerOn)) {
   });
 }
 
-// Typing an answer or choosing a run is not a command to the deck, but the clicker's keys always are.
-const isForDeck = (event) => event.key.startsWith("Page") || !event.composedPath()[0].matches?.("input, select, textarea");
-
 Reveal.initialize({
   width: 1280,
   height: 720,
@@ -62,12 +73,12 @@ Reveal.initialize({
   controls: false,
   display: "flex",
   hash: true,
+  fragmentInURL: true,
   transition: "none",
   viewDistance: slides.length,
   scrollActivationWidth: null,
   pdfSeparateFragments: false,
   pdfMaxPagesPerSlide: 1,
-  keyboardCondition: isForDeck,
   plugins: [RevealNotes],
 }).then(() => {
   slides.forEach(fit);

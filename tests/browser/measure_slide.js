@@ -1,0 +1,25 @@
+// What is wrong with the slide on show, as a list of sentences. Sizes are in the slide's own pixels.
+() => {
+  const slide = Reveal.getCurrentSlide();
+  const screen = { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
+  const problems = new Set();
+  const holds = (outer, inner) =>
+    inner.left >= outer.left - 1 && inner.top >= outer.top - 1 && inner.right <= outer.right + 1 && inner.bottom <= outer.bottom + 1;
+  const inside = (root) => [...root.querySelectorAll("*")].flatMap((it) => [it, ...(it.shadowRoot ? inside(it.shadowRoot) : [])]);
+  const name = (it) => `${it.localName}.${it.getAttribute("class") ?? ""}`;
+
+  const frame = slide.getBoundingClientRect();
+  if (!holds(screen, frame)) problems.add("the slide is larger than the screen");
+  for (const element of inside(slide)) {
+    const box = element.getBoundingClientRect();
+    if (!box.width || !box.height || !element.checkVisibility()) continue;
+    const style = getComputedStyle(element);
+    const spills = element.scrollHeight > element.clientHeight + 2 || element.scrollWidth > element.clientWidth + 2;
+    if (!holds(frame, box)) problems.add(`${name(element)} leaves the slide`);
+    if (spills && (style.overflow !== "visible" || element.matches(".body, pre"))) problems.add(`${name(element)} is clipped`);
+    const hasText = [...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());
+    const mustBeLarge = element.closest(".board") || element.closest(".slides .body");
+    if (hasText && mustBeLarge && parseFloat(style.fontSize) < 18) problems.add(`text is ${style.fontSize}`);
+  }
+  return [...problems];
+}

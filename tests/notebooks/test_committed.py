@@ -1,0 +1,107 @@
+"""What holds for every notebook as it is saved. nbval checks that the outputs are still true."""
+
+import copy
+import re
+from importlib import import_module
+from urllib.parse import unquote, urlsplit
+
+import pytest
+
+from course_lib.practice import Exercise
+from course_lib.publish.notebooks import PROJECT_ORDER, as_text, course_metadata, course_notebooks, read
+from course_lib.publish.outputs import PANEL
+from course_lib.publish.refresh import normalise
+from course_lib.publish.sources import copy_in
+from course_lib.settings import NOTEBOOKS
+
+PATHS = course_notebooks()
+each_notebook = pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
+
+# The only cells whose output nbval does not compare: each by a piece of its code, and the test of its claim.
+VARYING = {}
+
+
+def code_cells(path):
+    return [cell for cell in read(path).cells if cell.cell_type == "code"]
+
+
+def links(path):
+    prose = "\n".join(cell.source for cell in read(path).cells if cell.cell_type == "markdown")
+    return [urlsplit(link) for link in re.findall(r"\]\(([^)\s]+)\)", re.sub(r"`[^`]*`", "", prose))]
+
+
+def test_the_course_is_ten_lessons_and_then_the_projects():
+    assert [path.stem[:2] for path in PATHS[:10]] == [f"{number:02}" for number in range(1, 11)]
+    assert tuple(path.stem for path in PATHS[10:]) == PROJECT_ORDER
+
+
+@each_notebook
+def test_copied_cells_match_the_library(path):
+    notebook = read(path)
+    expected = copy.deepcopy(notebook)
+    copy_in(path, expected)
+    assert [cell.source for cell in notebook.cells] == [cell.source for cell in expected.cells]
+
+
+@each_notebook
+def test_was_saved_by_course_refresh_with_every_cell_executed(path):
+    counts = [cell.execution_count for cell in code_cells(path)]
+    assert counts == list(range(1, len(counts) + 1))
+    notebook = read(path)
+    normalise(notebook)
+    assert as_text(notebook) == path.read_text(encoding="utf-8")
+
+
+@each_notebook
+def test_is_small_and_holds_nothing_live_or_local(path):
+    assert path.stat().st_size < 400_000
+    saved = path.read_text(encoding="utf-8")
+    assert not re.findall(r"<script|vnd\.jupyter\.widget|application/javascript|\"stderr\"| at 0x", saved)
+    assert not re.findall(r"(?<![\w./+])/(?:home|Users|root|tmp|var|work)/\w+|site-packages", saved)
+    assert str(NOTEBOOKS.parent) + "/" not in saved
+
+
+@each_notebook
+def test_only_the_listed_cells_escape_comparison(path):
+    escaping = [
+        cell.source
+        for cell in code_cells(path)
+        if "NBVAL_" in cell.source or any(tag.startswith("nbval-") for tag in cell.metadata.get("tags", []))
+    ]
+    listed = VARYING.get(path.stem, {})
+    assert len(escaping) == len(listed)
+    for source, (piece, test) in zip(escaping, listed.items(), strict=True):
+        assert piece in source
+        file, name = test.split("::")
+        assert f"def {name}(" in (NOTEBOOKS.parent / "tests" / file).read_text(encoding="utf-8")
+
+
+@each_notebook
+def test_links_lead_to_notebooks_and_one_to_the_next(path):
+    """A learner's copy and the site hold the notebooks and nothing else."""
+    targets = {
+        (path.parent / unquote(link.path)).resolve() for link in links(path) if link.path and not link.netloc
+    }
+    assert targets <= set(PATHS)
+    assert set(PATHS[PATHS.index(path) + 1 :][:1]) <= targets
+
+
+@each_notebook
+def test_has_a_prediction_a_control_and_a_quiz(path):
+    cells = code_cells(path)
+    source = "\n".join(cell.source for cell in cells)
+    assert "predict(" in source
+    assert "explore(" in source or any(
+        PANEL in out.get("metadata", {}) for cell in cells for out in cell.outputs
+    )
+    assert re.search(r"^\w*quiz$", source, re.MULTILINE)
+
+
+@each_notebook
+def test_shows_all_its_exercises_and_none_is_started(path):
+    cells = [cell for cell in code_cells(path) if "exercise" in course_metadata(cell)]
+    module = import_module(f"course_lib.practice.exercises.{path.stem.lstrip('0123456789_')}")
+    written = [f"{module.__name__}:{name}" for name, it in vars(module).items() if isinstance(it, Exercise)]
+    assert sorted(course_metadata(cell)["exercise"] for cell in cells) == sorted(written)
+    assert len(cells) >= 3
+    assert all(cell.outputs[-1].data["text/plain"].startswith("Not started") for cell in cells)
