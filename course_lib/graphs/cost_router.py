@@ -14,13 +14,13 @@ CLASSIFY = [
         "simple: asks for one fact, such as what, when, how long or how much\n"
         "complex: asks to compare, explain why or advise, or has several parts"
     ),
-    HumanMessage("How much is gift wrapping?"),
+    HumanMessage("How much is the kettle?"),
     AIMessage("simple"),
-    HumanMessage("Compare the two kettles and advise me which to buy."),
+    HumanMessage("Compare the two kettles, and advise me."),
     AIMessage("complex"),
-    HumanMessage("Do you sell mugs?"),
+    HumanMessage("Can I pay by card?"),
     AIMessage("simple"),
-    HumanMessage("Explain why my card was refused, and what I should do."),
+    HumanMessage("Why can I not pay by card, and what should I do?"),
     AIMessage("complex"),
 ]
 SHORT = "Answer in one sentence, using only the context."

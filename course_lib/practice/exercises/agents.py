@@ -1,0 +1,260 @@
+"""Lesson 8: the exercises and the quiz."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
+from langchain_core.tools import BaseTool
+from langgraph.graph import END, START, MessagesState, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.prebuilt import ToolNode, tools_condition
+
+from course_lib.models.fake import FakeChatModel
+from course_lib.practice import Case, Exercise
+from course_lib.services.stockroom import check_stock, order_status
+from course_lib.whiteboard import Trace
+from course_lib.whiteboard.display.quiz import Option, Question, Quiz
+
+_TOOLS = [order_status, check_stock]
+
+
+def _asks(question: str) -> dict:
+    return {"messages": [HumanMessage(question)]}
+
+
+def _messages(trace: Trace) -> list:
+    return trace.steps[-1].board.get("messages", []) if trace.steps else []
+
+
+def _tool_results(trace: Trace) -> list[str]:
+    return sorted(message.text for message in _messages(trace) if isinstance(message, ToolMessage))
+
+
+def _calls_without_a_result(trace: Trace) -> int:
+    answered = {message.tool_call_id for message in _messages(trace) if isinstance(message, ToolMessage)}
+    calls = [call for message in _messages(trace) for call in getattr(message, "tool_calls", [])]
+    return sum(call["id"] not in answered for call in calls)
+
+
+def _results_blank() -> object:
+    def answer_calls(state: dict) -> dict:
+        by_name = {"order_status": order_status, "check_stock": check_stock}
+        call = state["messages"][-1].tool_calls[0]
+        text = by_name[call["name"]].invoke(call["args"])
+        return {"messages": [ToolMessage(text, tool_call_id=call["id"])]}
+
+    return answer_calls
+
+
+def _results_solved() -> object:
+    def answer_calls(state: dict) -> dict:
+        by_name = {"order_status": order_status, "check_stock": check_stock}
+        results = []
+        for call in state["messages"][-1].tool_calls:
+            text = by_name[call["name"]].invoke(call["args"])
+            results.append(ToolMessage(text, tool_call_id=call["id"]))
+        return {"messages": results}
+
+    return answer_calls
+
+
+def _agent_around(tools_node: Any) -> CompiledStateGraph:
+    """An agent that is offered its tools once, so that a second lap cannot hide a missing result."""
+
+    def agent(state: MessagesState) -> dict:
+        model = FakeChatModel().bind_tools(_TOOLS) if len(state["messages"]) == 1 else FakeChatModel()
+        return {"messages": [model.invoke(state["messages"])]}
+
+    builder = StateGraph(MessagesState)
+    builder.add_node("agent", agent)
+    builder.add_node("tools", tools_node)
+    builder.add_edge(START, "agent")
+    builder.add_conditional_edges("agent", tools_condition)
+    builder.add_edge("tools", "agent")
+    return builder.compile()
+
+
+mend_tools_node = Exercise(
+    "Mend the tools node",
+    blank=_results_blank,
+    solved=_results_solved,
+    graph=_agent_around,
+    cases=[
+        Case(_asks("Where is order 1043, and is the mug in stock?")),
+        Case(_asks("Is the kettle in stock?")),
+        Case(_asks("Where is order 1041? Where is order 1044? Is the tray in stock?")),
+    ],
+    keys=[],
+    measures={
+        "the list of tool results": _tool_results,
+        "the number of calls with no result": _calls_without_a_result,
+    },
+    hints=[
+        "Count the calls in the model's reply, and then the results.",
+        "Loop over `tool_calls`. Each call needs a `ToolMessage` that carries its own id.",
+    ],
+)
+
+
+def _wiring_blank() -> object:
+    def build_helper(model: BaseChatModel, tools: Sequence[BaseTool]) -> CompiledStateGraph:
+        def think(state: MessagesState) -> dict:
+            # Ask the model, and let it know about the tools.
+            raise NotImplementedError
+
+        builder = StateGraph(MessagesState)
+        builder.add_node("think", think)
+        builder.add_node("tools", ToolNode(tools))
+        builder.add_edge(START, "think")
+        # Add the two edges that make the loop.
+        return builder.compile()
+
+    return build_helper
+
+
+def _wiring_solved() -> object:
+    def build_helper(model: BaseChatModel, tools: Sequence[BaseTool]) -> CompiledStateGraph:
+        def think(state: MessagesState) -> dict:
+            return {"messages": [model.bind_tools(tools).invoke(state["messages"])]}
+
+        builder = StateGraph(MessagesState)
+        builder.add_node("think", think)
+        builder.add_node("tools", ToolNode(tools))
+        builder.add_edge(START, "think")
+        builder.add_conditional_edges("think", tools_condition)
+        builder.add_edge("tools", "think")
+        return builder.compile()
+
+    return build_helper
+
+
+complete_agent_loop = Exercise(
+    "Complete the loop",
+    blank=_wiring_blank,
+    solved=_wiring_solved,
+    graph=lambda build: build(FakeChatModel(), _TOOLS),
+    cases=[
+        Case(_asks("Is the tray in stock?")),
+        Case(_asks("Hello!")),
+        Case(_asks("Where is order 1041, and is the kettle in stock?")),
+    ],
+    keys=["messages"],
+    hints=[
+        "A model can ask only for tools that it was told about: `model.bind_tools(tools)`.",
+        "After `think` comes a decision, and `tools_condition` makes it.",
+        "After `tools` there is nothing to decide: the model has to read the results.",
+    ],
+)
+
+
+def _capped_blank() -> object:
+    def build_capped(model: BaseChatModel, tools: Sequence[BaseTool], max_rounds: int) -> CompiledStateGraph:
+        raise NotImplementedError
+
+    return build_capped
+
+
+def _capped_solved() -> object:
+    class Rounds(MessagesState):
+        rounds: int
+
+    def build_capped(model: BaseChatModel, tools: Sequence[BaseTool], max_rounds: int) -> CompiledStateGraph:
+        def think(state: Rounds) -> dict:
+            reply = model.bind_tools(tools).invoke(state["messages"])
+            return {"messages": [reply], "rounds": state.get("rounds", 0) + 1}
+
+        def after_tools(state: Rounds) -> str:
+            return "hand_over" if state["rounds"] >= max_rounds else "think"
+
+        builder = StateGraph(Rounds)
+        builder.add_node("think", think)
+        builder.add_node("tools", ToolNode(tools))
+        builder.add_node("hand_over", lambda state: {"messages": [AIMessage("I will ask a colleague.")]})
+        builder.add_edge(START, "think")
+        builder.add_conditional_edges("think", tools_condition)
+        builder.add_conditional_edges("tools", after_tools, ["think", "hand_over"])
+        builder.add_edge("hand_over", END)
+        return builder.compile()
+
+    return build_capped
+
+
+class _StubbornModel(FakeChatModel):
+    """Overlooks every tool result, and so asks for the same tools for ever."""
+
+    def _generate(self, messages: list, *args: Any, **kwargs: Any) -> Any:
+        result = super()._generate([m for m in messages if m.type in ("system", "human")], *args, **kwargs)
+        for call in getattr(result.generations[0].message, "tool_calls", []):
+            call["id"] += f"-{len(messages)}"
+        return result
+
+
+def _capped_case(question: str, max_rounds: int, stubborn: bool) -> Case:
+    who = "a model that never stops asking for tools" if stubborn else "the usual model"
+    return Case(_asks(question), args=(max_rounds, stubborn), note=f"with max_rounds={max_rounds} and {who}")
+
+
+build_capped_agent = Exercise(
+    "Build an agent with a counter",
+    blank=_capped_blank,
+    solved=_capped_solved,
+    graph=lambda build, max_rounds, stubborn: build(
+        _StubbornModel() if stubborn else FakeChatModel(), _TOOLS, max_rounds
+    ),
+    cases=[
+        _capped_case("Is the mug in stock?", 2, stubborn=True),
+        _capped_case("Is the mug in stock?", 2, stubborn=False),
+        _capped_case("Where is order 1042, and is the tray in stock?", 3, stubborn=True),
+        _capped_case("Hello!", 1, stubborn=False),
+    ],
+    keys=["messages"],
+    hints=[
+        "Start from the last exercise, and add a counter: `class Rounds(MessagesState)` with a key `rounds`.",
+        "Turn the fixed edge after `tools` into a router. It goes back to the model, or on to a last node.",
+        "Count rounds, not results: one round can hold several tool calls.",
+    ],
+)
+
+quiz = Quiz(
+    [
+        Question(
+            "Who runs a tool?",
+            [
+                Option("The model", "The model only writes a request: a tool's name and its arguments."),
+                Option(
+                    "Your `tools` node",
+                    "Yes. It is your code, so you can check or refuse a call.",
+                    correct=True,
+                ),
+                Option("`bind_tools`", "It only describes the tools to the model. It runs nothing."),
+            ],
+        ),
+        Question(
+            "One reply asks for three tools. How many messages does the `tools` step add?",
+            [
+                Option("One, with all the results", "A result answers one call, and carries that call's id."),
+                Option(
+                    "One, and the loop goes round three times", "All the calls of a reply run in one step."
+                ),
+                Option("Three", "Yes: one result for each call, in a single update.", correct=True),
+            ],
+        ),
+        Question(
+            "Every return goes the same way: look up the order, check its date, refund. What do you build?",
+            [
+                Option(
+                    "A workflow",
+                    "Yes. When you know the steps, edges are cheaper and never skip one.",
+                    correct=True,
+                ),
+                Option(
+                    "An agent with three tools", "It might work, but the model could skip the date check."
+                ),
+                Option(
+                    "Three agents", "That is three more places where a model decides what you already know."
+                ),
+            ],
+        ),
+    ]
+)

@@ -1,0 +1,275 @@
+"""Lesson 7: the exercises and the quiz."""
+
+import operator
+from collections.abc import Callable
+from typing import Annotated, Any, TypedDict
+
+from langgraph.graph import END, START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+
+from course_lib.practice import Case, Exercise
+from course_lib.whiteboard.display.quiz import Option, Question, Quiz
+
+
+class Poster(TypedDict):
+    product: str
+    wanted: int
+    text: str
+    score: int
+    laps: int
+
+
+def _poster_blank() -> object:
+    def write(state: Poster) -> dict:
+        return {"text": f"{state['product']} on sale", "laps": 0}
+
+    def judge(state: Poster) -> dict:
+        return {"score": state["text"].count("!")}
+
+    def louder(state: Poster) -> dict:
+        return {"text": state["text"] + "!", "laps": state["laps"] + 1}
+
+    def after_judge(state: Poster) -> str:
+        loud = state["score"] >= state["wanted"]
+        return "stop" if loud or state["laps"] >= 3 else "again"
+
+    def build_poster() -> CompiledStateGraph:
+        builder = StateGraph(Poster)
+        builder.add_node("write", write)
+        builder.add_node("judge", judge)
+        builder.add_node("louder", louder)
+        builder.add_edge(START, "write")
+        builder.add_edge("write", "judge")
+        builder.add_conditional_edges("judge", after_judge, {"again": "louder", "stop": END})
+        builder.add_edge("louder", "write")
+        return builder.compile()
+
+    return build_poster
+
+
+def _poster_solved() -> object:
+    def write(state: Poster) -> dict:
+        return {"text": f"{state['product']} on sale", "laps": 0}
+
+    def judge(state: Poster) -> dict:
+        return {"score": state["text"].count("!")}
+
+    def louder(state: Poster) -> dict:
+        return {"text": state["text"] + "!", "laps": state["laps"] + 1}
+
+    def after_judge(state: Poster) -> str:
+        loud = state["score"] >= state["wanted"]
+        return "stop" if loud or state["laps"] >= 3 else "again"
+
+    def build_poster() -> CompiledStateGraph:
+        builder = StateGraph(Poster)
+        builder.add_node("write", write)
+        builder.add_node("judge", judge)
+        builder.add_node("louder", louder)
+        builder.add_edge(START, "write")
+        builder.add_edge("write", "judge")
+        builder.add_conditional_edges("judge", after_judge, {"again": "louder", "stop": END})
+        builder.add_edge("louder", "judge")
+        return builder.compile()
+
+    return build_poster
+
+
+mend_poster = Exercise(
+    "Mend the poster",
+    blank=_poster_blank,
+    solved=_poster_solved,
+    cases=[
+        Case({"product": product, "wanted": wanted})
+        for product, wanted in (("Mugs", 2), ("Kettles", 0), ("Trays", 9), ("Tea", 3))
+    ],
+    keys=["text", "score", "laps"],
+    hints=[
+        "Watch `text` and `laps` in the step after `louder`.",
+        "`write` starts from scratch. Which node should see the revised text?",
+    ],
+)
+
+
+class Grades(TypedDict):
+    scores: Annotated[list[int], operator.add]
+    ending: str
+
+
+def _stuck_blank() -> object:
+    def after_grade(state: Grades) -> str:
+        scores = state["scores"]  # every score so far, the newest last
+        if scores[-1] >= 8:
+            return "pass"
+        # Return "stuck", "cap" or "again".
+        raise NotImplementedError
+
+    return after_grade
+
+
+def _stuck_solved() -> object:
+    def after_grade(state: Grades) -> str:
+        scores = state["scores"]  # every score so far, the newest last
+        if scores[-1] >= 8:
+            return "pass"
+        if len(scores) >= 2 and scores[-1] <= scores[-2]:
+            return "stuck"
+        return "cap" if len(scores) >= 4 else "again"
+
+    return after_grade
+
+
+def _graded_loop(router: Any, scores: list[int]) -> CompiledStateGraph:
+    """A loop whose critic gives `scores` in turn, and then the last of them for ever."""
+
+    def grade(state: Grades) -> dict:
+        return {"scores": [scores[min(len(state["scores"]), len(scores) - 1)]]}
+
+    builder = StateGraph(Grades)
+    builder.add_node("grade", grade)
+    builder.add_node("accept", lambda state: {"ending": "pass"})
+    builder.add_node("stop_early", lambda state: {"ending": "stuck"})
+    builder.add_node("give_up", lambda state: {"ending": "cap"})
+    builder.add_edge(START, "grade")
+    builder.add_conditional_edges(
+        "grade", router, {"pass": "accept", "stuck": "stop_early", "cap": "give_up", "again": "grade"}
+    )
+    return builder.compile()
+
+
+complete_early_stop = Exercise(
+    "Complete the early stop",
+    blank=_stuck_blank,
+    solved=_stuck_solved,
+    graph=_graded_loop,
+    cases=[
+        Case({"scores": []}, args=(scores,), note=f"with a critic that gives {scores}")
+        for scores in ([4, 6, 6], [5, 7, 8], [1, 2, 3, 4, 5], [6, 3], [2, 4, 6, 8], [2, 4, 6, 6])
+    ],
+    hints=[
+        "`scores[-1]` is the newest score and `scores[-2]` the one before. At first there is only one.",
+        "The length of `scores` is your counter. Test for stuck before you test for the cap.",
+    ],
+)
+
+
+def _best_blank() -> object:
+    def build_best(revise: Callable, grade: Callable, max_laps: int) -> CompiledStateGraph:
+        raise NotImplementedError
+
+    return build_best
+
+
+def _best_solved() -> object:
+    class Drafts(TypedDict):
+        draft: str
+        best: str
+        best_score: int
+        laps: int
+
+    def build_best(revise: Callable, grade: Callable, max_laps: int) -> CompiledStateGraph:
+        def judge(state: Drafts) -> dict:
+            score = grade(state["draft"])
+            if score > state.get("best_score", -1):
+                return {"best": state["draft"], "best_score": score}
+            return {}
+
+        def improve(state: Drafts) -> dict:
+            return {"draft": revise(state["draft"]), "laps": state.get("laps", 0) + 1}
+
+        def after_judge(state: Drafts) -> str:
+            return "stop" if state["best_score"] >= 8 or state.get("laps", 0) >= max_laps else "again"
+
+        builder = StateGraph(Drafts)
+        builder.add_node("judge", judge)
+        builder.add_node("improve", improve)
+        builder.add_edge(START, "judge")
+        builder.add_conditional_edges("judge", after_judge, {"again": "improve", "stop": END})
+        builder.add_edge("improve", "judge")
+        return builder.compile()
+
+    return build_best
+
+
+def _with_set_grades(build: Any, scores: list[int], max_laps: int) -> CompiledStateGraph:
+    """Each revision adds a "!", and the number of those picks the draft's score."""
+    return build(
+        lambda draft: draft + "!", lambda draft: scores[min(draft.count("!"), len(scores) - 1)], max_laps
+    )
+
+
+build_best_draft = Exercise(
+    "Build a loop that keeps its best draft",
+    blank=_best_blank,
+    solved=_best_solved,
+    graph=_with_set_grades,
+    cases=[
+        Case(
+            {"draft": draft},
+            args=(scores, laps),
+            note=f"with max_laps={laps}, and drafts that score {scores}",
+        )
+        for draft, scores, laps in (
+            ("Tea", [4, 7, 5], 2),
+            ("Mugs", [8, 10], 3),
+            ("Trays", [3, 5, 8, 9], 4),
+            ("Pots", [6, 2, 6, 7], 2),
+            ("Cups", [1, 2, 3, 4], 2),
+            ("Jugs", [0, 5], 0),
+        )
+    ],
+    keys=["best"],
+    hints=[
+        "It has the shape of the review loop: one node grades, one revises, and a router follows the grade.",
+        'The input sets only `draft`, so read your own keys with a default: `state.get("laps", 0)`.',
+        "Keep the best score on the board too, and write `best` only when a draft beats it.",
+    ],
+)
+
+quiz = Quiz(
+    [
+        Question(
+            "The review loop finished with no error. What do you know about the draft?",
+            [
+                Option("It reached the pass mark", "The cap also ends the loop, with no error."),
+                Option(
+                    "Nothing, until you read `outcome`",
+                    "Yes. Passing and giving up both finish, so the board has to say which it was.",
+                    correct=True,
+                ),
+                Option(
+                    "It is the best draft of the run",
+                    "It is the last one. A revision can make a draft worse.",
+                ),
+            ],
+        ),
+        Question(
+            "What does `recursion_limit` count?",
+            [
+                Option(
+                    "Laps of a loop", "LangGraph does not know what a lap is. Here one lap is two supersteps."
+                ),
+                Option(
+                    "Model calls", "A node may call a model ten times or never. The limit cannot see that."
+                ),
+                Option("Supersteps", "Yes, over the whole run, whichever nodes they hold.", correct=True),
+            ],
+        ),
+        Question(
+            "Why keep a counter on the board when there is a `recursion_limit`?",
+            [
+                Option(
+                    "The counter lets the run finish with a result",
+                    "Yes. Your router can go to `give_up`. The limit only raises an error.",
+                    correct=True,
+                ),
+                Option(
+                    "The limit works only with a model", "It applies to every graph, with a model or without."
+                ),
+                Option(
+                    "The limit cannot be changed", 'It can: pass `{"recursion_limit": 12}` as the config.'
+                ),
+            ],
+        ),
+    ]
+)

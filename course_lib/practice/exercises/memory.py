@@ -1,0 +1,201 @@
+"""Lesson 9: the exercises and the quiz."""
+
+import operator
+from typing import Annotated, Any, TypedDict
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import HumanMessage
+from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import END, START, MessagesState, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.types import Command, interrupt
+
+from course_lib.models.fake import FakeChatModel
+from course_lib.practice import Case, Exercise, Turn
+from course_lib.whiteboard.display.quiz import Option, Question, Quiz
+
+
+def _says(text: str, thread: str) -> Turn:
+    return Turn({"messages": [HumanMessage(text)]}, thread=thread)
+
+
+def _forgetful_blank() -> object:
+    def build_desk(model: BaseChatModel, checkpointer: BaseCheckpointSaver) -> CompiledStateGraph:
+        def respond(state: MessagesState) -> dict:
+            return {"messages": [model.invoke(state["messages"][-1:])]}
+
+        builder = StateGraph(MessagesState)
+        builder.add_node("respond", respond)
+        builder.add_edge(START, "respond")
+        builder.add_edge("respond", END)
+        return builder.compile()
+
+    return build_desk
+
+
+def _forgetful_solved() -> object:
+    def build_desk(model: BaseChatModel, checkpointer: BaseCheckpointSaver) -> CompiledStateGraph:
+        def respond(state: MessagesState) -> dict:
+            return {"messages": [model.invoke(state["messages"])]}
+
+        builder = StateGraph(MessagesState)
+        builder.add_node("respond", respond)
+        builder.add_edge(START, "respond")
+        builder.add_edge("respond", END)
+        return builder.compile(checkpointer=checkpointer)
+
+    return build_desk
+
+
+mend_forgetful_desk = Exercise(
+    "Mend the forgetful desk",
+    blank=_forgetful_blank,
+    solved=_forgetful_solved,
+    graph=lambda build: build(FakeChatModel(), InMemorySaver()),
+    cases=[
+        Case(_says("My name is Grace.", "a"), _says("What is my name?", "a")),
+        Case(_says("My name is Omar.", "a"), _says("What is my name?", "b"), note="on two threads"),
+        Case(_says("My name is Mei.", "a"), _says("Thanks!", "a"), _says("What is my name?", "a")),
+    ],
+    keys=["messages"],
+    hints=[
+        "Does the second turn begin with the first turn's messages on the board? Look at `compile`.",
+        "Once they are on the board, open the model call. Which of them was the model shown?",
+    ],
+)
+
+
+class Voucher(TypedDict):
+    asked: int
+    granted: int
+
+
+def _voucher_blank() -> object:
+    def grant(state: Voucher) -> dict:
+        if state["asked"] <= 20:
+            return {"granted": state["asked"]}
+        # Pause, and use the manager's answer.
+        raise NotImplementedError
+
+    return grant
+
+
+def _voucher_solved() -> object:
+    def grant(state: Voucher) -> dict:
+        if state["asked"] <= 20:
+            return {"granted": state["asked"]}
+        allowed = interrupt(f"The customer asks for ${state['asked']}. How much may I give?")
+        return {"granted": min(allowed, state["asked"])}
+
+    return grant
+
+
+def _voucher_graph(node: Any) -> CompiledStateGraph:
+    builder = StateGraph(Voucher)
+    builder.add_node("grant", node)
+    builder.add_edge(START, "grant")
+    builder.add_edge("grant", END)
+    return builder.compile(checkpointer=InMemorySaver())
+
+
+complete_voucher_pause = Exercise(
+    "Complete the pause",
+    blank=_voucher_blank,
+    solved=_voucher_solved,
+    graph=_voucher_graph,
+    cases=[
+        Case({"asked": 50}, Command(resume=30)),
+        Case({"asked": 20}),
+        Case({"asked": 25}, Command(resume=100)),
+        Case({"asked": 80}, Command(resume=0)),
+    ],
+    keys=["granted"],
+    hints=[
+        "`interrupt(question)` pauses the run. After the resume, the same call returns the manager's answer.",
+        "`min` keeps the voucher from being larger than what was asked for.",
+    ],
+)
+
+
+def _loyalty_blank() -> object:
+    def build_loyalty(checkpointer: BaseCheckpointSaver) -> CompiledStateGraph:
+        raise NotImplementedError
+
+    return build_loyalty
+
+
+def _loyalty_solved() -> object:
+    class Card(TypedDict):
+        spent: int
+        points: Annotated[int, operator.add]
+
+    def build_loyalty(checkpointer: BaseCheckpointSaver) -> CompiledStateGraph:
+        builder = StateGraph(Card)
+        builder.add_node("award", lambda state: {"points": state["spent"] // 10})
+        builder.add_edge(START, "award")
+        builder.add_edge("award", END)
+        return builder.compile(checkpointer=checkpointer)
+
+    return build_loyalty
+
+
+def _visits(*visits: tuple[str, int]) -> Case:
+    turns = [Turn({"spent": spent}, thread=customer) for customer, spent in visits]
+    return Case(*turns, note="on the threads " + ", ".join(customer for customer, _ in visits))
+
+
+build_loyalty_card = Exercise(
+    "Build a loyalty card",
+    blank=_loyalty_blank,
+    solved=_loyalty_solved,
+    graph=lambda build: build(InMemorySaver()),
+    cases=[
+        _visits(("ada", 30), ("ada", 45)),
+        _visits(("ada", 120), ("omar", 20), ("ada", 10)),
+        _visits(("mei", 19), ("mei", 19), ("mei", 5)),
+    ],
+    keys=["points"],
+    hints=[
+        "The state needs `spent` and `points`. The checkpointer brings `points` back at the next visit.",
+        'On a first visit there are no points yet: use `state.get("points", 0)`, or give the key a reducer.',
+        "Keep nothing in a variable outside the state. All the threads would share it.",
+    ],
+)
+
+quiz = Quiz(
+    [
+        Question(
+            "On the second turn of a thread, how does the model know the customer's name?",
+            [
+                Option("The model remembers it", "A model keeps nothing between calls."),
+                Option(
+                    "The earlier messages are sent to it again",
+                    "Yes. The checkpointer restores the board, and the node sends all of it.",
+                    correct=True,
+                ),
+                Option("The `thread_id` is sent to the model", "Only the checkpointer uses the `thread_id`."),
+            ],
+        ),
+        Question(
+            "You compiled with `InMemorySaver`, and Python restarts. What is left of the threads?",
+            [
+                Option(
+                    "Nothing", "Yes. To outlive the process, they need SQLite or PostgreSQL.", correct=True
+                ),
+                Option("The last checkpoint of each", "Every checkpoint was in the memory of that process."),
+                Option(
+                    "Everything, given the same `thread_id`", "The id is only a key, and the saver is empty."
+                ),
+            ],
+        ),
+        Question(
+            "A node sends an email and then calls `interrupt()`. You resume once. How many emails go out?",
+            [
+                Option("None", "The lines before `interrupt()` do run. Only the node's update waits."),
+                Option("One", "A resume does not carry on from the middle of the node."),
+                Option("Two", "Yes. The node starts again from its first line.", correct=True),
+            ],
+        ),
+    ]
+)

@@ -1,0 +1,18 @@
+import pytest
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.types import Command
+
+from course_lib.graphs.refund_approval import build_refund_approval
+
+THREAD = {"configurable": {"thread_id": "refund-7"}}
+
+
+@pytest.mark.parametrize(("answer", "node"), [("yes", "refund"), ("no", "decline"), ("perhaps", "decline")])
+def test_it_pauses_and_only_a_yes_pays(answer, node):
+    graph = build_refund_approval(InMemorySaver())
+    paused = graph.invoke({"amount": 39}, THREAD)
+    assert "$39" in paused["__interrupt__"][0].value
+    assert "reply" not in paused
+
+    events = graph.stream(Command(resume=answer), THREAD)
+    assert [name for event in events for name in event] == ["ask_manager", node]
