@@ -12,7 +12,7 @@ from course_lib import settings
 from course_lib.practice import passes
 from course_lib.practice.exercise import Case, Exercise, NotAGraph
 from course_lib.practice.fingerprint import same_code
-from course_lib.practice.judge import brief, describe, differences
+from course_lib.practice.judge import brief, describe, differences, first_difference
 from course_lib.practice.time_limit import TooSlow, time_limit
 from course_lib.practice.verdict import Verdict
 from course_lib.whiteboard import Trace
@@ -32,7 +32,7 @@ class _Miss:
     error: BaseException | None = None
 
 
-def check(exercise: Exercise, answer: Any = None) -> Verdict:
+def check(exercise: Exercise | None = None, answer: Any = None) -> Verdict:
     """Show whether `answer` solves the exercise: not started, not yet, or passed. It never raises."""
     if not isinstance(exercise, Exercise):
         usage = "Give the exercise first and your function second: `check(exercise, your_function)`."
@@ -110,7 +110,7 @@ def _not_started(exercise: Exercise, answer: Any, miss: _Miss, is_first: bool) -
     if not same_code(answer, exercise.starter):
         return False
     starters = _try(exercise, exercise.starter, miss.case)
-    return starters is not None and starters.reasons[-1:] == miss.reasons[-1:]
+    return starters is not None and starters.reasons == miss.reasons
 
 
 def _invitation(exercise: Exercise, miss: _Miss) -> Verdict:
@@ -118,16 +118,21 @@ def _invitation(exercise: Exercise, miss: _Miss) -> Verdict:
     if isinstance(miss.error, NotImplementedError):
         lines.append("Put your code in place of `raise NotImplementedError`, and run the cell again.")
     elif miss.yours or miss.error:
-        lines.append(f"As it stands: {miss.reasons[-1][0].lower()}{miss.reasons[-1][1:]}")
+        lines.append(f"As it stands: {miss.reasons[0][0].lower()}{miss.reasons[0][1:]}")
     lines.append(f"Below is the run to aim for. `{exercise.name}.hint()` gives a hint.")
     return Verdict("not started", exercise.title, lines, expected=miss.expected)
 
 
 def _not_yet(exercise: Exercise, miss: _Miss, right_so_far: int) -> Verdict:
     lines = [f"Right on the first {right_so_far} of {len(exercise.cases)} inputs."] if right_so_far else []
-    lines += _inputs(miss) + miss.reasons
+    lines += _inputs(miss)
     if miss.yours:
+        lines += filter(None, [first_difference(exercise, miss.yours, miss.expected), *miss.reasons])
         lines += [f"{finding.level.capitalize()}: {finding.text}" for finding in miss.yours.findings]
+        if any(not call["model"].startswith("fake") for call in miss.yours.model_calls):
+            lines.append("Your answer called a real model. Use the one that the checker passes in.")
+    else:
+        lines += miss.reasons
     lines.append(f"`{exercise.name}.hint()` gives a hint.")
     return Verdict("not yet", exercise.title, lines, miss.yours, miss.expected)
 

@@ -19,19 +19,39 @@ _SHOULD = {"finished": "finish", "paused": "pause", "failed": "fail", "stopped":
 
 
 def differences(exercise: Exercise, yours: Trace, expected: Trace) -> list[str]:
-    """A sentence for each way in which the outcome is wrong, led by the first step that differs."""
+    """A sentence for each way in which the outcome is wrong."""
+    if ending := _ending(yours, expected):
+        return ending  # the rest would only be its consequence
     mine, right = _last_board(yours), _last_board(expected)
-    keys = list(right if exercise.keys is None else exercise.keys)
-    wrong_keys = [key for key in keys if _differs(key, mine, right)]
+    return [
+        *(
+            f"At the end, {_key_difference(key, mine, right)}."
+            for key in _wrong_keys(exercise, yours, expected)
+        ),
+        *_order(exercise.nodes, yours, expected),
+        *_measures(exercise, yours, expected),
+    ]
 
-    found = _ending(yours, expected)
-    if not found:  # after a wrong ending, the rest is only its consequence
-        found += [f"At the end, {_key_difference(key, mine, right)}." for key in wrong_keys]
-        found += _order(exercise.nodes, yours, expected) + _measures(exercise, yours, expected)
-    if not found:
-        return []
-    first = _first_step(wrong_keys, exercise.nodes, yours, expected)
-    return [first, *found] if first else found
+
+def first_difference(exercise: Exercise, yours: Trace, expected: Trace) -> str:
+    """Where a wrong run leaves the expected one. Empty if no step shows it."""
+    keys, named = _wrong_keys(exercise, yours, expected), exercise.nodes
+    for number, (mine, right) in enumerate(zip_longest(yours.steps, expected.steps), 1):
+        lead = f"Step {number} is the first that differs:"
+        if mine is None:
+            return f"{lead} your run is over, but the expected one goes on to {_names(right.nodes)}."
+        if right is None:
+            return f"{lead} the expected run is over, but yours goes on to {_names(mine.nodes)}."
+        if _names(mine.nodes, named) != _names(right.nodes, named) or len(mine.nodes) != len(right.nodes):
+            return f"{lead} yours ran {_names(mine.nodes)}, expected {_names(right.nodes)}."
+        if mine.data.get("unmerged") and not right.data.get("unmerged"):
+            return f"{lead} yours did not get past {_names(mine.nodes)}."
+        if right.data.get("unmerged") and not mine.data.get("unmerged"):
+            return f"{lead} yours got past {_names(mine.nodes)}, where the expected run halts."
+        for key in keys:
+            if _differs(key, mine.board, right.board):
+                return f"{lead} after {_names(mine.nodes)}, {_key_difference(key, mine.board, right.board)}."
+    return ""
 
 
 def brief(value: Any) -> str:
@@ -75,25 +95,9 @@ def _measures(exercise: Exercise, yours: Trace, expected: Trace) -> list[str]:
     return found
 
 
-def _first_step(keys: Sequence[str], nodes: Sequence[str], yours: Trace, expected: Trace) -> str:
-    for number, (mine, right) in enumerate(zip_longest(yours.steps, expected.steps), 1):
-        lead = f"Step {number} is the first that differs:"
-        if mine is None:
-            return f"{lead} your run is over, but the expected one goes on to {_names(right.nodes)}."
-        if right is None:
-            return f"{lead} the expected run is over, but yours goes on to {_names(mine.nodes)}."
-        if _names(mine.nodes, nodes) != _names(right.nodes, nodes) or len(mine.nodes) != len(right.nodes):
-            return f"{lead} yours ran {_names(mine.nodes)}, expected {_names(right.nodes)}."
-        if (
-            number == len(yours.steps)
-            and yours.status in ("failed", "paused")
-            and yours.status != expected.status
-        ):
-            return f"{lead} yours {yours.status} at {_names(mine.nodes)}."
-        for key in keys:
-            if _differs(key, mine.board, right.board):
-                return f"{lead} after {_names(mine.nodes)}, {_key_difference(key, mine.board, right.board)}."
-    return ""
+def _wrong_keys(exercise: Exercise, yours: Trace, expected: Trace) -> list[str]:
+    mine, right = _last_board(yours), _last_board(expected)
+    return [key for key in (right if exercise.keys is None else exercise.keys) if _differs(key, mine, right)]
 
 
 def _names(ran: Sequence[str], only: Sequence[str] | None = None) -> str:
@@ -155,5 +159,5 @@ def _text(value: Any) -> str:
 
 
 def _clip(text: str) -> str:
-    text = re.sub(r" at 0x[0-9a-fA-F]+", "", text[: 2 * _WIDTH])
+    text = re.sub(r" at 0x[0-9a-fA-F]+", "", text[: 2 * _WIDTH]).encode(errors="backslashreplace").decode()
     return text if len(text) <= _WIDTH else text[: _WIDTH - 1] + "…"

@@ -27,6 +27,8 @@ def exercise_modules() -> dict[str, ModuleType]:
 
 def progress() -> Note:
     """Show which exercises you have passed, across the course."""
+    if settings.using_defaults():  # the output is being saved or compared, so it is nobody's own
+        return Note("Your progress", ["Run this cell to see which exercises you have passed."])
     passed, remarks = passes.read()
     rows, done, total = [], 0, 0
     for notebook, module in exercise_modules().items():

@@ -32,9 +32,8 @@ def read() -> tuple[dict[str, list[str]], list[str]]:
     """The passes by notebook, and anything that the learner should be told about the file."""
     passed: dict[str, list[str]] = {}
     remarks: list[str] = []
-    if not settings.using_defaults():
-        with _reporting(remarks, "read"), _locked() as path:
-            passed = _load(path, remarks).passed
+    with _reporting(remarks, "read"), _locked() as path:
+        passed = _load(path, remarks).passed
     return passed, remarks
 
 

@@ -42,20 +42,23 @@ quiz = Quiz(
     ]
 )
 
-_ASKED = {"whether the model was asked": lambda trace: bool(trace.model_calls)}
+_ASKED = {"the model": lambda trace: "asked" if trace.model_calls else "never asked"}
 
 
 def _with_fake(build: Any) -> CompiledStateGraph:
     return build(FakeChatModel())
 
 
-def _prompt_has(trace: Trace, key: str) -> bool:
-    return trace.result[key] in "\n".join(str(m["content"]) for m in trace.model_calls[-1]["prompt"])
+def _what_the_prompt_is_about(trace: Trace) -> str:
+    prompts = [str(message["content"]) for call in trace.model_calls for message in call["prompt"]]
+    return "about the product" if trace.result["product"] in " ".join(prompts) else "not about the product"
 
 
-def _is_reply(trace: Trace, key: str) -> bool:
-    value = trace.result[key]
-    return isinstance(value, str) and value.strip() == trace.model_calls[-1]["reply"]["content"].strip()
+def _what_the_joke_is(trace: Trace) -> str:
+    joke, reply = trace.result["joke"], trace.model_calls[-1]["reply"]["content"]
+    if not isinstance(joke, str):
+        return f"a whole {type(joke).__name__}"
+    return "the text of the reply" if joke.strip() == reply.strip() else "some other text"
 
 
 class Card(TypedDict):
@@ -101,8 +104,8 @@ mend_card = Exercise(
     cases=[Case({"product": product}) for product in ("kettles", "green tea", "mugs")],
     keys=["product"],
     measures={
-        "whether the prompt names the product": lambda trace: _prompt_has(trace, "product"),
-        "whether `joke` is the text of the reply": lambda trace: _is_reply(trace, "joke"),
+        "the prompt": _what_the_prompt_is_about,
+        "`joke`": _what_the_joke_is,
     },
     hints=[
         "Look at the prompt that was really sent. The model cannot see the board.",

@@ -44,12 +44,12 @@ def canned_form(llm):
 TestExercises = exercise_tests(
     models,
     right(mend_card, card),
-    wrong(mend_card, edited("reply.text", "reply"), says="`joke` is the text of the reply"),
-    wrong(mend_card, edited("{state['product']}", "kettles"), says="the prompt names the product"),
+    wrong(mend_card, edited("reply.text", "reply"), says="a whole AIMessage"),
+    wrong(mend_card, edited("{state['product']}", "kettles"), says="not about the product"),
     right(complete_enquiry, enquiry),
     wrong(complete_enquiry, edited("Context: {state['context']}\\n", ""), says="`answer` is"),
     wrong(complete_enquiry, edited("reply.text", '"Express shipping costs $9."'), says="$12"),
     right(build_a_form, form),
-    wrong(build_a_form, canned_form, says="the model was asked"),
+    wrong(build_a_form, canned_form, says="never asked"),
     wrong(build_a_form, edited("sender.name", 'sender["name"]'), says="TypeError"),
 )

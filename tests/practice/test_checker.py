@@ -1,0 +1,240 @@
+import asyncio
+import operator
+import os
+import sys
+from dataclasses import replace
+from typing import Annotated, TypedDict
+
+import pytest
+from langchain_core.language_models import ParrotFakeChatModel
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import END, START, StateGraph
+from langgraph.types import Command, interrupt
+
+from course_lib import settings
+from course_lib.models import get_model
+from course_lib.practice import Case, Exercise, Turn, check, checker
+from course_lib.practice.cells import cell
+from course_lib.practice.exercises.models import mend_card
+from course_lib.practice.exercises.reducers import mend_journey
+from course_lib.practice.exercises.state import Shelf, complete_sale, mend_receipt
+from course_lib.practice.exercises.why_graphs import Checkout, build_a_checkout, complete_packing
+from tests.practice.answers import edited, run_cell, wrong
+
+
+class Unprintable(Exception):
+    def __str__(self):
+        raise RuntimeError
+
+
+def raising(error):
+    def answer(*_):
+        raise error
+
+    return answer
+
+
+def checkout_of(*nodes):
+    builder = StateGraph(Checkout)
+    for number, node in enumerate(nodes):
+        builder.add_node(f"node{number}", node).add_edge(START, f"node{number}")
+    return builder.compile
+
+
+@pytest.mark.parametrize("exercise", [complete_sale, build_a_checkout], ids=["node", "builder"])
+@pytest.mark.parametrize(
+    "answer",
+    [
+        42,
+        "sell",
+        object,
+        len,
+        lambda: 1,
+        lambda a, b, c: 1,
+        lambda *_: sys.exit(3),
+        lambda *_: asyncio,
+        raising(ValueError("<b>\ud800</b>")),
+        raising(Unprintable()),
+        raising(GeneratorExit()),
+        raising(StopIteration()),
+        raising(asyncio.CancelledError()),
+        checkout_of(print)(),
+    ],
+)
+def test_nothing_that_a_learner_passes_makes_it_raise(exercise, answer):
+    verdict = check(exercise, answer)
+    assert verdict.status == "not yet" and not verdict
+    for text in verdict._repr_mimebundle_().values():
+        assert text.encode()
+
+
+@pytest.mark.parametrize("arguments", [(), (len,), (len, complete_sale), ("complete_sale", len)])
+def test_a_wrong_call_is_shown_the_right_one(arguments):
+    assert "check(exercise, your_function)" in repr(check(*arguments))
+
+
+def test_a_graph_in_place_of_its_builder_is_explained():
+    assert "no brackets after it: `build_checkout`" in repr(
+        check(build_a_checkout, build_a_checkout.reference())
+    )
+
+
+def test_an_error_in_a_builder_names_the_function():
+    verdict = wrong(build_a_checkout, edited('"halve", halve', '"halve", half'), "").verdict()
+    assert "`build_checkout` raised `NameError`: name 'half' is not defined" in verdict.lines
+
+
+def test_interrupting_the_kernel_gets_through():
+    with pytest.raises(KeyboardInterrupt):
+        check(complete_sale, raising(KeyboardInterrupt()))
+    assert not settings.using_defaults()
+
+
+@pytest.mark.parametrize("answer", [None, ..., raising(NotImplementedError()), complete_sale.starter])
+def test_a_blank_is_not_started_and_shows_the_run_to_aim_for(answer):
+    verdict = check(complete_sale, answer)
+    assert verdict.status == "not started"
+    assert repr(verdict.expected) in repr(verdict)
+
+
+@pytest.mark.parametrize(
+    ("exercise", "old", "new", "status"),
+    [
+        (mend_receipt, "        return {}", "        return {}", "not started"),
+        (mend_receipt, "return {}", "return {}  # hmm", "not started"),
+        (mend_receipt, '"lines"', '"line"', "not yet"),  # it still fails exactly as the starter does
+        (mend_receipt, '* state["quantity"]', '+ state["quantity"]', "not yet"),
+        (mend_journey, "log: list[str]", "log: Annotated[list, max]", "not yet"),
+    ],
+)
+def test_a_broken_starter_is_not_started_until_its_code_changes(exercise, old, new, status):
+    source = "from typing import Annotated\n" + cell(exercise.blank, exercise.name).replace(old, new)
+    assert run_cell(source).status == status
+
+
+def test_not_yet_gives_the_input_the_step_the_findings_and_both_runs():
+    verdict = check(complete_sale, lambda s: {"stock": s["stock"] - s["sold"], "reordr": False})
+    assert verdict.lines[:3] == [
+        "Input: {'item': 'mug', 'stock': 10, 'sold': 4}",
+        "Step 1 is the first that differs: after `sell`, `reorder` is missing, expected False.",
+        "At the end, `reorder` is missing, expected False.",
+    ]
+    assert any(line.startswith("Mistake: ") and "reordr" in line for line in verdict.lines)
+    assert repr(verdict.yours) in repr(verdict) and repr(verdict.expected) in repr(verdict)
+
+
+def test_an_answer_that_fits_only_the_example_fails():
+    verdict = check(complete_sale, lambda s: {"stock": 6, "reorder": False})
+    assert verdict.lines[0] == "Right on the first 1 of 3 inputs."
+
+
+def test_an_answer_cannot_spoil_the_cases():
+    def spoil(old):
+        old["log"].append("spoilt")
+
+    before = repr(check(mend_journey, mend_journey.starter))
+    Log = TypedDict("Log", {"log": list})  # noqa: UP013
+    check(mend_journey, StateGraph(Log).add_node(spoil).add_edge(START, "spoil").compile)
+    assert repr(check(mend_journey, mend_journey.starter)) == before
+
+
+def test_an_endless_graph_is_stopped():
+    assert "still going after 16 steps" in repr(check(complete_packing, lambda s: "more"))
+
+
+def spin(*_):
+    while True:
+        try:
+            sum(range(100))
+        except Exception:
+            continue
+
+
+@pytest.mark.parametrize("answer", [spin, checkout_of(spin), checkout_of(spin, spin)])
+def test_endless_python_is_stopped(answer, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(checker, "SECONDS", 0.5)
+        assert "still running after 0.5 seconds" in repr(check(build_a_checkout, answer))
+    assert check(build_a_checkout, build_a_checkout.reference)
+
+
+def test_it_runs_on_the_fake_whatever_the_settings(monkeypatch):
+    monkeypatch.setenv("COURSE_MODEL", "no-such-provider:model")
+    assert check(mend_card, lambda _: mend_card.reference(get_model()))
+    assert settings.USE_DEFAULTS not in os.environ
+
+
+def test_a_model_from_elsewhere_is_pointed_out():
+    class Other(ParrotFakeChatModel):
+        model: str = "llama"
+
+    assert "called a real model" in repr(check(mend_card, lambda _: mend_card.starter(Other())))
+
+
+@pytest.mark.parametrize("form", ["live", "still", "export"])
+def test_a_failed_run_displays_in_every_form_as_text_and_reports_no_status(form, monkeypatch):
+    monkeypatch.setenv("WHITEBOARD_DISPLAY", form)
+    verdict = check(complete_sale, raising(ValueError("<img src=x onerror=alert(1)>")))
+    bundle = verdict._repr_mimebundle_()
+    assert verdict.yours.status == "failed"
+    assert set(bundle) == {"text/plain", "text/html"} and bundle["text/plain"] == repr(verdict)
+    assert "<img src=x" not in bundle["text/html"]
+    assert ('class="whiteboard"' in bundle["text/html"]) == (form != "still")
+    assert ("<script" in bundle["text/html"]) == (form == "live")
+
+
+def test_hints_come_one_at_a_time_and_then_point_to_the_solution():
+    exercise = replace(complete_sale, hints=["First.", "Second."])
+    first, second, third = (repr(exercise.hint()) for _ in range(3))
+    assert "First." in first and "Second." not in first and "solution()" not in first
+    assert "Second." in second and "solution()" in second and third == second
+    assert run_cell(complete_sale.solution().code).status == "passed"
+
+
+def test_extra_keys_are_the_learners_own():
+    class Bigger(Shelf):
+        scratch: int
+
+    def graph(sell):
+        return StateGraph(Bigger).add_node("x", sell, input_schema=Bigger).add_edge(START, "x").compile()
+
+    assert check(replace(complete_sale, graph=graph), lambda s: complete_sale.reference(s) | {"scratch": 1})
+
+
+class Tab(TypedDict):
+    amount: int
+    paid: Annotated[int, operator.add]
+
+
+def till(pay, saver):
+    return StateGraph(Tab).add_node("pay", pay).add_edge(START, "pay").add_edge("pay", END).compile(saver)
+
+
+def pay_if_approved(state):
+    return {"paid": state["amount"] if interrupt("Pay?") == "yes" else 0}
+
+
+approval = Exercise(
+    "Ask first",
+    blank=lambda: raising(NotImplementedError()),
+    solved=lambda: pay_if_approved,
+    graph=lambda pay: till(pay, InMemorySaver()),
+    cases=[
+        Case(
+            {"amount": 5},
+            Turn({"amount": 7}, thread="2"),
+            Command(resume="yes"),
+            Turn(Command(resume="no"), thread="2"),
+        )
+    ],
+    keys=["paid"],
+    hints=[],
+)
+
+
+def test_turns_threads_and_pauses_are_judged_one_by_one():
+    assert check(approval, lambda s: {"paid": s["amount"] * (interrupt({"other": "words"}) == "yes")})
+    assert "Your run finished, but it should pause." in check(approval, lambda s: {"paid": 0}).lines
+    lines = check(approval, lambda s: {"paid": interrupt("Pay?") and s["amount"]}).lines
+    assert lines[0].endswith("then Command(resume='no') on thread '2'")
+    assert "At the end, `paid` is 7, expected 0." in lines

@@ -1,0 +1,92 @@
+import json
+import os
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from course_lib import settings
+from course_lib.practice import check, passes, progress
+from course_lib.practice.exercises.why_graphs import build_a_checkout, mend_kettle
+
+SAMPLE = (Path(__file__).parent / "samples" / "progress-v1.json").read_text()
+
+
+@pytest.fixture
+def file():
+    settings.home().mkdir()
+    return settings.home() / "progress.json"
+
+
+def solve(exercise=mend_kettle):
+    return check(exercise, exercise.reference)
+
+
+def test_only_a_pass_is_kept_and_a_later_miss_does_not_undo_it():
+    check(mend_kettle, mend_kettle.starter)
+    assert "You have passed 0 of" in repr(progress())
+    solve(), solve()
+    check(mend_kettle, lambda: None)
+    shown = repr(progress())
+    assert "You have passed 1 of" in shown
+    assert "[x] Mend the kettle" in shown and "[ ] Build a checkout" in shown
+
+
+def test_notebooks_are_listed_in_the_order_of_the_course():
+    rows = repr(progress()).splitlines()[2:]
+    assert [row.split()[0] for row in rows[:3]] == ["01_why_graphs", "02_state", "03_edges"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_version_1_file_is_read_and_extended(file, encoding):
+    file.write_text(SAMPLE, encoding)
+    assert "You have passed 2 of" in repr(progress())
+    solve(build_a_checkout)
+    expected = json.loads(SAMPLE)
+    expected["passed"]["why_graphs"].insert(0, "build_a_checkout")
+    assert json.loads(file.read_text()) == expected
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [b"", b"\xff\x00\xfe", SAMPLE[:90].encode(), b"[]", b'{"version": 1, "passed": 3}', b"[" * 100_000],
+    ids=len,
+)
+def test_a_damaged_file_is_set_aside_every_time(file, damage):
+    for number in (1, 2):
+        file.write_bytes(damage)
+        verdict = solve()
+        assert verdict.status == "passed" and f"progress.damaged-{number}.json" in repr(verdict)
+    assert [path.read_bytes() for path in file.parent.glob("*damaged*")] == [damage, damage]
+    assert "You have passed 1 of" in repr(progress())
+
+
+def test_a_newer_file_is_left_alone(file):
+    newer = '{"format": "langgraph-whiteboard-progress", "version": 2, "entries": []}'
+    file.write_text(newer)
+    verdict = solve()
+    assert verdict.status == "passed" and "newer version" in repr(verdict)
+    assert "newer version" in repr(progress())
+    assert file.read_text() == newer
+
+
+def test_a_home_that_cannot_be_written_does_not_cost_the_pass():
+    settings.home().write_text("a file, not a folder")
+    verdict = solve()
+    assert verdict.status == "passed" and "Set COURSE_HOME" in repr(verdict)
+    assert "was not read" in repr(progress())
+
+
+def test_checked_notebooks_neither_read_nor_write_it(file, monkeypatch):
+    monkeypatch.setenv(settings.USE_DEFAULTS, "1")
+    shown = repr(solve()), repr(progress())
+    file.write_text("damaged")
+    assert (repr(solve()), repr(progress())) == shown
+    assert os.listdir(file.parent) == ["progress.json"] and file.read_text() == "damaged"
+
+
+def test_passes_made_at_once_are_all_kept():
+    names = [f"exercise_{number:02}" for number in range(16)]
+    with ThreadPoolExecutor(4) as pool:
+        assert not any(pool.map(lambda name: passes.add("lesson", name), names))
+    assert passes.read() == ({"lesson": names}, [])
