@@ -152,7 +152,7 @@ class LocalPostgres:
 
 def find_binaries() -> Path:
     """The first PostgreSQL that has pgvector. A system's own often comes first on PATH and lacks it."""
-    for place in (Path(sys.prefix, "bin"), *os.get_exec_path()):
+    for place in (f"{sys.prefix}/bin", *os.get_exec_path()):
         folder = Path(place, "pg_ctl").resolve().parent
         if all(shutil.which(program, path=folder) for program in ("pg_ctl", "initdb", "pg_config")):
             shared = subprocess.run(

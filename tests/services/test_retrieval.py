@@ -137,6 +137,7 @@ def test_files_read_the_same_however_they_were_saved(index):
         "plain.md": CAFE.encode(),
         "UPPER.MD": CAFE.encode(),
         "windows.md": CAFE.replace("\n", "\r\n").encode("cp1252"),
+        "pasted.md": CAFE.replace(" ", "\N{NO-BREAK SPACE}").encode(),
         "bom.md": CAFE.encode("utf-8-sig"),
         "utf16.md": CAFE.replace("\n", "\r\n").encode("utf-16"),
         "d'été, à l'ombre.md": unicodedata.normalize("NFD", CAFE).encode(),

@@ -47,7 +47,8 @@ def _read_document(path: Path) -> str:
         raise ValueError("a broken link, or not an ordinary file")
     if path.stat().st_size > MAX_MEGABYTES * 1_000_000:
         raise ValueError(f"over {MAX_MEGABYTES} MB (split it into smaller files)")
-    text = "\n".join(line.rstrip() for line in read_text(path).split("\n")).strip("\n")
+    lines = read_text(path).replace("\N{NO-BREAK SPACE}", " ").split("\n")
+    text = "\n".join(line.rstrip() for line in lines).strip("\n")
     if not text:
         raise ValueError("empty")
     return text

@@ -130,7 +130,7 @@ def unit_vectors(rows: list[list[float]]) -> Vectors:
     """Scaled to length 1, so that an inner product is a cosine. A vector of zeros stays as it is."""
     vectors = np.asarray(rows, dtype=np.float32)
     lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return vectors / np.where(lengths == 0, np.float32(1), lengths)
+    return (vectors / np.where(lengths == 0, 1, lengths)).astype(np.float32)
 
 
 def _document(chunk: Chunk, **extra: float) -> Document:
