@@ -5,6 +5,8 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any
 
+from langgraph.pregel import Pregel
+
 from course_lib.practice import cells
 from course_lib.practice.note import Note
 from course_lib.whiteboard import Trace, record
@@ -91,12 +93,14 @@ class Exercise:
         if self.run:
             return self.run(answer, case, max_steps)
         graph = self.graph(answer, *case.args)
-        if not hasattr(graph, "stream"):
+        if not isinstance(graph, Pregel):
             what = "nothing" if graph is None else f"a `{type(graph).__name__}`"
             raise NotAGraph(f"Your function returned {what}. End it with `return builder.compile()`.")
+        # A thread that nothing needs would draw a note about the missing checkpointer.
+        needs_thread = bool(graph.checkpointer) or len(case.turns) > 1
         traces: list[Trace] = []
         for turn in case.turns:
-            config: Any = {"configurable": {"thread_id": turn.thread}, **turn.config}
+            config: Any = {"configurable": {"thread_id": turn.thread} if needs_thread else {}, **turn.config}
             after = traces[-1] if traces else None
             traces.append(record(graph, turn.inputs, config, turn.context, after, max_steps))
         return traces

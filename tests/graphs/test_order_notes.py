@@ -31,3 +31,10 @@ def test_they_clash_even_when_they_write_the_same():
 
 def test_a_reducer_keeps_both():
     assert build_order_notes(Merged).invoke({"item": "mug"})["notes"] == ["mug reserved", "mug wrapped"]
+
+
+def test_neither_sees_the_others_update():
+    builder = StateGraph(Merged)
+    for name in "ab":
+        builder.add_node(name, lambda state: {"notes": [len(state["notes"])]}).add_edge(START, name)
+    assert builder.compile().invoke({"notes": ["old"]})["notes"] == ["old", 1, 1]

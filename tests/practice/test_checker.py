@@ -95,6 +95,7 @@ def test_a_blank_is_not_started_and_shows_the_run_to_aim_for(answer):
     verdict = check(complete_sale, answer)
     assert verdict.status == "not started"
     assert repr(verdict.expected) in repr(verdict)
+    assert verdict.expected.findings == []
 
 
 @pytest.mark.parametrize(
