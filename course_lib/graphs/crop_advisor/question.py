@@ -16,6 +16,7 @@ MAX_ATTEMPTS = 3
 PROMPT = "Extract the crop that the farmer wants to sow. Leave it empty if the question names no crop."
 AREA = re.compile(r"(?<![\d.,])((?:\d{1,3}(?:[, ]\d{3})+|\d+)(?:[.,]\d+)?|\.\d+)[ -]?(hectares?|ha|acres?)\b")
 HECTARES_PER_ACRE = 0.4047
+OTHER_PLANTS = re.compile(r"\b(sweet (potato|pea)|chick pea|(coffee|cocoa|soya?|vanilla) bean)\b")
 
 
 def classify(
@@ -99,5 +100,5 @@ def stem(text: str) -> str:
 
 def mentions(question: str, name: str) -> bool:
     """Whether the name is in the question, give or take a slip of the keyboard."""
-    words = stem(question)
+    words = OTHER_PLANTS.sub(lambda plant: plant[0] if plant[0] == stem(name) else "", stem(question))
     return f" {stem(name)} " in f" {words} " or bool(get_close_matches(stem(name), words.split(), cutoff=0.9))

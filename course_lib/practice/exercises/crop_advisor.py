@@ -129,7 +129,7 @@ class Plot(TypedDict, total=False):
 
 def _planner_blank() -> object:
     def build_planner(store: BaseStore) -> CompiledStateGraph[Plot, Farmer]:
-        builder = StateGraph(Plot, context_schema=Farmer)  # noqa: F841
+        # Start from StateGraph(Plot, context_schema=Farmer).
         # A node is given the context and the Store if it takes `runtime` as its second argument.
         raise NotImplementedError
 

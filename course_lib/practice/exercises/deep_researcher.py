@@ -126,15 +126,14 @@ class Shelf(TopicIn, TitlesOut):
 
 
 def _list_blank() -> object:
-    def build_reading_list(search: Callable) -> CompiledStateGraph:
-        schemas = TopicIn, Shelf, TitlesOut, Settings  # noqa: F841
+    def build_reading_list(search: Callable) -> CompiledStateGraph[Shelf, Settings, TopicIn, TitlesOut]:
         raise NotImplementedError
 
     return build_reading_list
 
 
 def _list_solved() -> object:
-    def build_reading_list(search: Callable) -> Any:
+    def build_reading_list(search: Callable) -> CompiledStateGraph[Shelf, Settings, TopicIn, TitlesOut]:
         def find(state: Shelf, runtime: Runtime[Settings]) -> dict:
             return {"pages": search(state.topic, runtime.context.pages_per_search)}
 

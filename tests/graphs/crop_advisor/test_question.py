@@ -36,6 +36,7 @@ def test_rephrasings_find_the_crop(build, question, crop):
         "Can I plant bananas?",
         "Should I sow buckwheat?",
         "Can I grow pears?",
+        "Time for sweet potatoes?",
         "Who won the cup?",
     ],
 )
