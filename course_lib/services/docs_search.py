@@ -5,6 +5,7 @@ import re
 import sqlite3
 import threading
 import unicodedata
+from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 
 from langchain_core.documents import Document
@@ -38,7 +39,11 @@ class DocsSearch:
             """CREATE VIRTUAL TABLE passages USING fts5(source UNINDEXED, title, text, tokenize=porter);
             CREATE VIRTUAL TABLE terms USING fts5(source UNINDEXED, term, text UNINDEXED, tokenize=porter);"""
         )
-        self.searches = {"vector": self.vector, "keyword": self.keyword, "glossary": self.glossary}
+        self.searches: dict[str, Callable[[str], list[Passage]]] = {
+            "vector": self.vector,
+            "keyword": self.keyword,
+            "glossary": self.glossary,
+        }
         self.report = self.sync()
 
     def sync(self) -> SyncReport:

@@ -12,7 +12,7 @@ def docs(tmp_path):
         "boats.md": "# Boats\n\nBoats leave from the pier.",
         "ferry.md": "# Ferry\n\nThe ferry leaves from the pier at noon.",
         "cafe.txt": "The café on the pier sells crêpes.",
-        "GLOSSARY.md": "# Words\n\n## knot\n\nA unit of speed.\n\n## high tide\n\nWhen the sea is furthest in.",
+        "GLOSSARY.md": "## knot\n\nA unit of speed.\n\n## high tide\n\nWhen the sea is furthest in.",
     }
     for name, text in pages.items():
         (tmp_path / name).write_text(text, encoding="utf-8")

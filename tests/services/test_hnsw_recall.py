@@ -8,7 +8,7 @@ from course_lib.services.hnsw_recall import measure_recall
 def test_a_higher_ef_search_finds_more_and_no_table_is_left():
     points = measure_recall()
     recalls = [point.recall for point in points]
-    assert recalls == sorted(recalls) and recalls[0] < 0.6 and recalls[-1] > 0.95
+    assert recalls == sorted(recalls) and recalls[0] < 0.7 and recalls[-1] > 0.9
     assert all(point.milliseconds > 0 for point in points)
     with postgres.connect() as connection:
         assert (

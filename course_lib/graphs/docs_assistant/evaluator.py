@@ -8,7 +8,7 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Checkpointer
 
 from .judges import Judge
-from .passages import CITATION, Answer, Passage, Search, as_context, cite
+from .passages import CITATION, Answer, Passage, Search, as_context, cite, declines
 from .prompts import ANSWER, REVISE, prompt
 
 
@@ -51,6 +51,9 @@ def build_evaluator(
             messages = prompt(ANSWER, None, **parts)
         return {"draft": model.invoke(messages).text, "attempts": state["attempts"] + 1}
 
+    def after_generate(state: EvaluatorState) -> Literal["evaluate", "finish"]:
+        return "finish" if declines(state["draft"]) else "evaluate"  # feedback would only push it to invent
+
     def evaluate(state: EvaluatorState) -> dict:
         pages = {passage["source"] for passage in state["passages"]}
         if invented := set(CITATION.findall(state["draft"])) - pages:  # code can tell, so no judge is asked
@@ -73,7 +76,7 @@ def build_evaluator(
     builder.add_node("finish", finish)
     builder.add_edge(START, "retrieve")
     builder.add_conditional_edges("retrieve", after_retrieve)
-    builder.add_edge("generate", "evaluate")
+    builder.add_conditional_edges("generate", after_generate)
     builder.add_conditional_edges("evaluate", after_evaluate)
     builder.add_edge("finish", END)
     return builder.compile(checkpointer=checkpointer)

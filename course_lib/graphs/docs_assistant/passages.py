@@ -28,13 +28,18 @@ def not_found() -> Answer:
     return {"answer": NOT_FOUND, "sources": []}
 
 
+def declines(reply: str) -> bool:
+    """Whether the model said what the prompt tells it to say when the context has no answer."""
+    return bool(re.match(r"\W*I (don.t|do not) know", reply, re.IGNORECASE))
+
+
 def cite(reply: str, passages: list[Passage]) -> Answer:
     """Follow each sentence with the page it came from. A reply that no page supports is no answer.
 
     A model can invent a citation, so its own are removed. This shows where the words came from,
     not that the model understood them.
     """
-    if re.match(r"\W*I (don.t|do not) know", reply, re.IGNORECASE):
+    if declines(reply):
         return not_found()
     answer, sources = "", []
     pieces = re.split(r"(?<=[.!?])(\s+)", CITATION.sub("", reply).strip())

@@ -28,7 +28,7 @@ ROUTE = """Classify the message.
 ROUTE_EXAMPLES = {
     "How do I rename a table?": '{"route": "search_docs"}',
     "Thanks, goodbye!": '{"route": "smalltalk"}',
-    "The installer crashes every time.": '{"route": "report_bug"}',
+    "This is broken: it crashes.": '{"route": "report_bug"}',
     "What does this error mean?": '{"route": "search_docs"}',
 }
 

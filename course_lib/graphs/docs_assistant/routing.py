@@ -49,13 +49,13 @@ def build_router(model: BaseChatModel, search_docs: Runnable, search: Search) ->
         return choice["parsed"].route if choice["parsed"] else "search_docs"  # for an off-list label
 
     def report_bug(state: RouterState) -> Answer:
-        pages = list(dict.fromkeys(passage["source"] for passage in search(state["question"])))
+        pages = [passage["source"] for passage in search(state["question"])[:1]]
         answer = (
             f"I cannot file bugs, but here is a report to send.\nWhat happened: {state['question']}\n"
             "Please add: what you expected, the steps to repeat it, and your versions."
         )
         if pages:
-            answer += f"\nPages that may help: {', '.join(pages)}"
+            answer += f"\nThe closest page in the docs: {pages[0]}"
         return {"answer": answer, "sources": pages}
 
     builder = StateGraph(RouterState, input_schema=Question)

@@ -43,6 +43,11 @@ def test_no_hits_means_no_draft():
     assert nodes == ["retrieve", "finish"] and last["answer"] == NOT_FOUND
 
 
+def test_an_honest_refusal_is_not_revised():
+    nodes, last = path(build_evaluator(Scripted("I don't know."), lambda query: [PAGE], ask_a_person), "Why?")
+    assert nodes == ["retrieve", "generate", "finish"] and last["answer"] == NOT_FOUND
+
+
 def test_only_self_review_sees_the_context():
     judge = Scripted({"passed": True, "feedback": ""})
     for make in (self_review, separate_judge):

@@ -10,7 +10,8 @@ PASSAGES = [
 
 def test_each_sentence_gets_its_own_page():
     assert cite("Run `pg_dump` to copy a database.\nThe default port is 5432.", PASSAGES) == {
-        "answer": "Run `pg_dump` to copy a database. [guides/back up.rst]\nThe default port is 5432. [ports.md]",
+        "answer": "Run `pg_dump` to copy a database. [guides/back up.rst]\n"
+        "The default port is 5432. [ports.md]",
         "sources": ["guides/back up.rst", "ports.md"],
     }
 

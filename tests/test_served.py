@@ -1,0 +1,104 @@
+"""`langgraph dev` serves the four projects from the real langgraph.json, and the SDK can call each."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import httpx
+import pytest
+from langgraph_sdk import get_sync_client
+
+CONFIG = Path(__file__).parents[1] / "langgraph.json"
+
+
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    pytest.importorskip("langgraph_api", reason='needs the dev server: pip install -e ".[server]"')
+    folder = tmp_path_factory.mktemp("served")  # the server writes into its working folder
+    shutil.copy(CONFIG, folder)
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    environment = {
+        **{
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith(("COURSE_", "LANGCHAIN_", "LANGSMITH_", "LANGGRAPH_"))
+        },
+        "COURSE_USE_DEFAULTS": "1",
+        "COURSE_HOME": str(folder),
+        "LANGGRAPH_CLI_NO_ANALYTICS": "1",
+        "LANGGRAPH_NO_VERSION_CHECK": "true",
+    }
+    command = [
+        sys.executable,
+        "-m",
+        "langgraph_cli",
+        "dev",
+        "--no-browser",
+        "--no-reload",
+        "--host",
+        "127.0.0.1",
+        "--port",
+        str(port),
+    ]
+    log = folder / "server.log"
+    with (
+        log.open("w") as output,
+        subprocess.Popen(command, cwd=folder, env=environment, stdout=output, stderr=output) as server,
+    ):
+        try:
+            with get_sync_client(url=f"http://127.0.0.1:{port}", api_key=None) as client:
+                deadline = time.monotonic() + 120
+                while not is_up(client):
+                    assert server.poll() is None and time.monotonic() < deadline, log.read_text()
+                    time.sleep(0.2)
+                yield client
+        finally:
+            server.kill()
+
+
+def is_up(client):
+    try:
+        return bool(client.assistants.search())
+    except httpx.TransportError:
+        return False
+
+
+def test_all_four_are_served(client):
+    served = sorted(assistant["graph_id"] for assistant in client.assistants.search())
+    assert served == ["crop_advisor", "deep_researcher", "docs_assistant", "support_desk"]
+
+
+def test_the_support_desk_calculates(client):
+    result = client.runs.wait(None, "support_desk", input={"question": "What is 18% of 340?"})
+    assert result["route"] == "math" and "61.2" in result["answer"]
+
+
+def test_the_docs_assistant_cites_and_starts_each_question_afresh(client):
+    thread = client.threads.create()["thread_id"]
+    first = client.runs.wait(thread, "docs_assistant", input={"question": "How do I improve recall?"})
+    assert "hnsw.ef_search" in first["answer"] and "hnsw-tuning.md" in first["sources"]
+    second = client.runs.wait(thread, "docs_assistant", input={"question": "How do I back up a database?"})
+    assert second["sources"] == ["backups.md"]
+
+
+def test_the_crop_advisor_orders_only_after_a_yes(client):
+    thread = client.threads.create()["thread_id"]
+    paused = client.runs.wait(thread, "crop_advisor", input={"question": "Is it a good week to sow wheat?"})
+    assert "wheat" in paused["advice"].lower() and paused["__interrupt__"] and not paused.get("receipt")
+    done = client.runs.wait(thread, "crop_advisor", command={"resume": "approve"})
+    assert done["receipt"].startswith("Ordered")
+
+
+def test_the_researcher_takes_its_depth_from_the_context(client):
+    topic = {"research_topic": "titanium for bicycle frames"}
+    short, long = (
+        client.runs.wait(None, "deep_researcher", input=topic, context={"depth": depth})["running_summary"]
+        for depth in (1, 2)
+    )
+    assert 0 < short.count(".example") < long.count(".example")
