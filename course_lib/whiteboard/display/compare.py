@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 from course_lib.whiteboard.boards import apply
 from course_lib.whiteboard.display.exhibit import Scene
 from course_lib.whiteboard.display.picker import Picker
-from course_lib.whiteboard.display.playback import Playback, require_trace, walk
+from course_lib.whiteboard.display.playback import Playback, moments, require_trace
+from course_lib.whiteboard.narration import names_of
 from course_lib.whiteboard.schema import Board, TraceData, Value
 
 if TYPE_CHECKING:
@@ -40,22 +41,19 @@ def _first_board_difference(left: TraceData, right: TraceData) -> Difference | N
     inputs = [apply({}, data["runs"][0]["opening"]["changes"]) for data in (left, right)]
     if keys := _keys_that_differ(*inputs):
         return {"position": 0, "keys": keys, "text": f"The inputs differ in {', '.join(keys)}."}
-    for number, (one, other) in enumerate(zip(walk(left), walk(right), strict=False), 1):
-        if keys := _keys_that_differ(one[3], other[3]):
-            text = f"After step {number} the boards differ in {', '.join(keys)}."
-            return {"position": number, "keys": keys, "text": text}
+    for (_, one), (_, other) in zip(moments(left), moments(right), strict=False):
+        if keys := _keys_that_differ(one.after, other.after):
+            text = f"After step {one.number} the boards differ in {', '.join(keys)}."
+            return {"position": one.number, "keys": keys, "text": text}
     return None
 
 
 def _first_path_difference(traces: Mapping[str, "Trace"]) -> Difference | None:
-    paths = [
-        [sorted(task["node"] for task in step["tasks"]) for run in it.data["runs"] for step in run["steps"]]
-        for it in traces.values()
-    ]
+    paths = [[sorted(step.nodes) for step in trace.steps] for trace in traces.values()]
     for number, pair in enumerate(zip_longest(*paths), 1):
         if pair[0] != pair[1]:
             sides = [
-                f"“{label}” " + ("has ended" if nodes is None else f"runs {_counted(nodes)}")
+                f"“{label}” " + ("has ended" if nodes is None else f"runs {names_of(nodes)}")
                 for label, nodes in zip(traces, pair, strict=True)
             ]
             return {"position": number, "keys": [], "text": f"In step {number}, {' and '.join(sides)}."}
@@ -63,10 +61,6 @@ def _first_path_difference(traces: Mapping[str, "Trace"]) -> Difference | None:
         endings = " and ".join(f"“{label}” {trace.status}" for label, trace in traces.items())
         return {"position": len(paths[0]), "keys": [], "text": f"In the end, {endings}."}
     return None
-
-
-def _counted(nodes: list[str]) -> str:
-    return ", ".join(f"{n} ×{nodes.count(n)}" if nodes.count(n) > 1 else n for n in dict.fromkeys(nodes))
 
 
 class Pair(Picker):

@@ -18,6 +18,7 @@ Point = tuple[float, float]
 # Names are set in a monospaced font, so their size is known without asking any font.
 NODE_FONT, LABEL_FONT, LINE_HEIGHT = 14, 12, 17
 _LINE_LENGTH, _MOST_LINES, _LABEL_LENGTH = 22, 3, 24
+_KIND_LABELS = {"send": "Send", "command": "goto", "join": "join", "error": "on error"}
 _TERMINALS = {START: "START", END: "END"}
 
 
@@ -47,19 +48,20 @@ def _box(name: str, subgraph: bool) -> dict[str, Any]:
 def _arrows(shape: Shape, observed: Iterable[Edge]) -> list[dict[str, Any]]:
     """One arrow for each pair of nodes, carrying every label that the pair has."""
     found: dict[tuple[str, str], list[Edge]] = {}
-    for edge in [*shape["edges"], *observed]:
+    known = {START, END, *(node["name"] for node in shape["nodes"])}
+    for edge in [*(it for it in shape["edges"] if it["target"] in known), *observed]:
         found.setdefault((edge["source"], edge["target"]), []).append(edge)
     declared = {(edge["source"], edge["target"]) for edge in shape["edges"]}
     arrows = []
     for (source, target), edges in found.items():
-        words = [e.get("label") or {"send": "Send", "command": "goto"}.get(e["kind"]) for e in edges]
-        label = ", ".join(dict.fromkeys(word for word in words if word))
+        kinds = {edge["kind"] for edge in edges}
+        label = ", ".join(dict.fromkeys(edge["label"] for edge in edges if edge.get("label")))
+        label = label or next((word for kind, word in _KIND_LABELS.items() if kind in kinds), "")
         arrows.append(
             {
                 "source": source,
                 "target": target,
-                "dashed": all(edge["kind"] not in ("fixed", "join") for edge in edges),
-                "join": any(edge["kind"] == "join" for edge in edges),
+                "dashed": not kinds & {"fixed", "join"},
                 "label": label if len(label) <= _LABEL_LENGTH else label[: _LABEL_LENGTH - 1] + "…",
                 "declared": (source, target) in declared,
             }
@@ -77,10 +79,13 @@ def _dot(boxes: list[dict[str, Any]], arrows: list[dict[str, Any]], across: bool
     number = {box["name"]: str(index) for index, box in enumerate(boxes)}
     for box in boxes:
         dot.node(number[box["name"]], width=f"{box['w'] / 72:.4f}", height=f"{box['h'] / 72:.4f}")
+    pairs = {(arrow["source"], arrow["target"]) for arrow in arrows}
     for arrow in arrows:
         size = f'WIDTH="{round(_width(arrow["label"], LABEL_FONT)) + 10}" HEIGHT="16"'
         room = f'<<TABLE BORDER="0" CELLPADDING="0" FIXEDSIZE="TRUE" {size}><TR><TD></TD></TR></TABLE>>'
-        dot.edge(number[arrow["source"]], number[arrow["target"]], label=room if arrow["label"] else None)
+        # An empty label also keeps an arrow clear of the one that comes back.
+        needed = arrow["label"] or (arrow["target"], arrow["source"]) in pairs
+        dot.edge(number[arrow["source"]], number[arrow["target"]], label=room if needed else None)
     return dot.source
 
 
@@ -127,7 +132,7 @@ def lay_out(shape: Shape, observed: Iterable[Edge] = (), across: bool = True) ->
         if arrow["label"]:
             arrow["x"], arrow["y"] = map(round, point(placed["lp"]))
     size = {"width": round(width) + 2 * margin, "height": round(height) + 2 * margin}
-    return size | {"nodes": boxes, "edges": arrows}
+    return size | {"across": across, "nodes": boxes, "edges": arrows}
 
 
 def both_ways(shape: Shape, observed: Iterable[Edge] = ()) -> list[Layout]:

@@ -3,40 +3,30 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from course_lib.whiteboard.boards import apply
 from course_lib.whiteboard.display import still
 from course_lib.whiteboard.display.exhibit import Exhibit, Scene, preformatted
 from course_lib.whiteboard.display.layout import both_ways
-from course_lib.whiteboard.schema import Board, Edge, Run, Step, TraceData
+from course_lib.whiteboard.schema import Edge, Run, TraceData
+from course_lib.whiteboard.timeline import Moment, all_runs, passages
 
 if TYPE_CHECKING:
     from course_lib.whiteboard.trace import Trace
 
 
-def _arrows_taken(runs: list[Run]) -> Iterator[tuple[int, Edge]]:
-    for run in runs:
-        tasks = [task for step in run["steps"] for task in step["tasks"]]
-        edges = [edge for task in tasks for edge in task["via"] + task.get("ends", [])]
-        yield from ((run["graph"], edge) for edge in run["opening"].get("ends", []) + edges)
-        yield from _arrows_taken([inner for task in tasks for inner in task.get("inner", [])])
-
-
 def observed_edges(data: TraceData) -> list[list[Edge]]:
     """For each graph of the trace, the different arrows that its runs took."""
     found: list[dict[tuple[object, ...], Edge]] = [{} for _ in data["graphs"]]
-    for graph, edge in _arrows_taken(data["runs"]):
-        found[graph][edge["source"], edge["target"], edge["kind"], edge.get("label")] = edge
+    for run in all_runs(data["runs"]):
+        tasks = [task for step in run["steps"] for task in step["tasks"]]
+        edges = [edge for task in tasks for edge in task["via"] + task.get("ends", [])]
+        for edge in run["opening"].get("ends", []) + edges:
+            found[run["graph"]][edge["source"], edge["target"], edge["kind"], edge.get("label")] = edge
     return [list(edges.values()) for edges in found]
 
 
-def walk(data: TraceData) -> Iterator[tuple[Run, Step, Board, Board]]:
-    """Each top-level step with its run, and the board before and after it."""
-    board: Board = {}
-    for run in data["runs"]:
-        board = apply(board, run["opening"]["changes"])
-        for step in run["steps"]:
-            before, board = board, apply(board, step["changes"])
-            yield run, step, before, board
+def moments(data: TraceData) -> Iterator[tuple[Run, Moment]]:
+    """Each top-level step with its run."""
+    return ((passage.run, moment) for passage in passages(data) for moment in passage.moments())
 
 
 def require_trace(value: Any, caller: str) -> "Trace":
@@ -60,8 +50,7 @@ class Playback(Exhibit):
         return [run["ending"]["status"] for run in self.trace.data["runs"]]
 
     def scene(self) -> Scene:
-        view: dict[str, Any] = dict(self.trace.view())
-        view["runs"] = [{key: part for key, part in run.items() if key != "result"} for run in view["runs"]]
+        view = self.trace.view()
         pairs = zip(view["graphs"], observed_edges(self.trace.data), strict=True)
         return {"kind": "player", "trace": view, "layouts": [both_ways(*pair) for pair in pairs]}
 
@@ -70,10 +59,10 @@ class Playback(Exhibit):
         graph = data["runs"][-1]["graph"]
         shape, observed = data["graphs"][graph], observed_edges(data)[graph]
         ran: dict[str, list[int]] = {}
-        timeline = [(run["graph"], step) for run in data["runs"] for step in run["steps"]]
-        for number, (index, step) in enumerate(timeline, 1):
-            for name in {task["node"] for task in step["tasks"] if index == graph}:
-                ran.setdefault(name, []).append(number)
+        graphs = [run["graph"] for run in data["runs"] for _ in run["steps"]]
+        for index, step in zip(graphs, self.trace.steps, strict=True):
+            for name in set(step.nodes) if index == graph else ():
+                ran.setdefault(name, []).append(step.number)
         taken = {(edge["source"], edge["target"]) for edge in observed}
         picture = still.svg(still.fitting_layout(shape, observed), taken, ran)
         return still.image(picture, "The graph, with the path of this run and its step numbers")

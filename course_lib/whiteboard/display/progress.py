@@ -3,13 +3,13 @@
 import os
 import sys
 import threading
-from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import copy_context
 from typing import Any
 
 from course_lib.whiteboard.display.exhibit import SETTING
+from course_lib.whiteboard.narration import names_of
 
 _PATIENCE = 0.5  # seconds before anything shows
 _REFRESH = 0.1
@@ -20,11 +20,6 @@ def _notebook() -> Any:
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     live = hasattr(getattr(shell, "display_pub", None), "pub_socket") and not os.environ.get(SETTING)
     return shell if live else None
-
-
-def _line(names: list[str]) -> str:
-    counted = [name if count == 1 else f"{name} ×{count}" for name, count in Counter(names).items()]
-    return f"Working: {', '.join(counted)} …"
 
 
 @contextmanager
@@ -48,7 +43,7 @@ def working() -> Iterator[Callable[[list[str]], None]]:
         shown, wait = "", _PATIENCE
         while not done.wait(wait):
             names, wait = list(running), _REFRESH
-            if names and (line := _line(names)) != shown:
+            if names and (line := f"Working: {names_of(names)} …") != shown:
                 (handle.update if shown else handle.display)({"text/plain": line}, raw=True)
                 shown = line
         if shown:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from html import escape
 from typing import Any
 
-from course_lib.whiteboard.display.layout import LABEL_FONT, LINE_HEIGHT, NODE_FONT, Layout, lay_out
+from course_lib.whiteboard.display.layout import LABEL_FONT, LINE_HEIGHT, NODE_FONT, Layout, both_ways
 from course_lib.whiteboard.schema import END, START, Edge, Shape
 
 _INK, _FAINT, _TAKEN, _TINT = "#1c2433", "#7d8799", "#2457d6", "#eaf0ff"
@@ -50,10 +50,8 @@ def _node(box: dict[str, Any], steps: list[int]) -> str:
 
 def fitting_layout(shape: Shape, observed: Collection[Edge] = ()) -> Layout:
     """Left to right, unless that would be too wide to read."""
-    layout = lay_out(shape, observed, across=shape["kind"] == "graph")
-    if layout["width"] <= _WIDEST:
-        return layout
-    return min(layout, lay_out(shape, observed, across=shape["kind"] != "graph"), key=lambda it: it["width"])
+    across, down = both_ways(shape, observed)
+    return across if across["width"] <= max(_WIDEST, down["width"]) else down
 
 
 def svg(layout: Layout, taken: Collection[tuple[str, str]], steps: Mapping[str, list[int]]) -> str:

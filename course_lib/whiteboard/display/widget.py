@@ -42,7 +42,7 @@ class PlayerWidget(anywidget.AnyWidget):
 
     def __init__(self, trace: "Trace") -> None:
         self._playback = Playback(trace)
-        self._last = sum(len(run["steps"]) for run in trace.data["runs"])
+        self._last = len(trace.steps)
         super().__init__(_scene=json.dumps(self._playback.scene()))
 
     @traitlets.validate("step")

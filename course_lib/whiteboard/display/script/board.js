@@ -15,27 +15,28 @@ function freshRange(change, old, value) {
 
 const summary = (value, limit) => (isChat(value) && value.length > 1 ? plural(value.length, "message") : brief(value, limit));
 
+const drawLanding = (value, look, fresh) => h(`div.landing.${fresh?.[1] > fresh?.[0] ? "" : "whole"}`, drawValue(value, look, fresh));
+
 // The merge, set out like a sum: the old value, each writer's update, and what the reducer made of them.
 function drawMerge({ old, value, writes, reducer, fresh }, look) {
   const line = (label, kind, content) => [h(`span.term.${kind}`, label), h(`div.${kind}`, content)];
   const width = Math.min(look.chars, 90);
   const overwritten = writes.some((write) => write.value?.$ === "overwrite");
-  const write = (n) => h("div.line", line(writes[n].node, "update", h("span.atom", summary(writes[n].value, width))));
+  const write = (n) => h("div.line", line(writes[n].node, "update", h("span", summary(writes[n].value, width))));
   const name = overwritten ? "Overwrite" : reducer;
-  const result = h(`div.landing.${fresh ? "" : "whole"}`, drawValue(value, look, fresh));
+  const result = drawLanding(value, look, fresh);
   if (!look.sums) return [tag(name, "reducer"), result];
-  const tall = isChat(value) || !isShort(value, 72);
+  const tall = Boolean(result.querySelector(".chat, .items"));
   return h("div.merge",
-    old !== undefined && line("was", "was", h("span.atom", summary(old, width))),
+    old !== undefined && line("was", "was", h("span", summary(old, width))),
     foldedItems(writes.length, 0, Math.max(2, look.cards), write),
     h("div.rule"), h("span.term", tag(name, "reducer")), tall && h("span.faint", "makes"),
     h(`div.${tall ? "tall" : "sum"}`, result));
 }
 
-function drawReplacement({ old, value, label }, look) {
-  const shortLook = { ...look, chars: Math.min(look.chars, 60) };
-  const before = old !== undefined && look.sums && h("del.atom", summary(old, shortLook.chars));
-  return [tag(label), before, before && h("span.faint", " → "), h("div.landing.whole", drawValue(value, look))];
+function drawReplacement({ old, value, label, fresh }, look) {
+  const before = old !== undefined && look.sums && h("del", summary(old, Math.min(look.chars, 60)));
+  return [tag(label), before, before && h("span.faint", " → "), drawLanding(value, look, fresh)];
 }
 
 function drawBoard({ shape, frame, before, after, calm, asked }, look) {
@@ -45,6 +46,7 @@ function drawBoard({ shape, frame, before, after, calm, asked }, look) {
   const openings = calm ? [] : [...(frame.step ? [] : [frame.run]), ...frame.later].map((run) => run.opening);
   const given = new Map(openings.flatMap((opening) => opening.changes.map(({ key }) => [key, opening])));
   const changes = new Map((step?.changes ?? []).map((change) => [change.key, change]));
+  const reopened = new Set(step && frame.opens ? frame.run.opening.changes.map(({ key }) => key) : []);
   const mutated = new Set(tasks.flatMap((task) => task.mutated ?? []));
   const declared = new Map(shape.keys.map((key) => [key.name, key]));
   const resting = [];
@@ -63,7 +65,7 @@ function drawBoard({ shape, frame, before, after, calm, asked }, look) {
     if (name === asked) return row(name, "asked", key?.reducer && tag(key.reducer, "reducer"), held(look));
     if (given.has(name) && after.has(name)) {
       const opening = given.get(name);
-      const label = opening.carried?.includes(name) ? "from the thread" : opening.edited ? "edited" : "input";
+      const label = frame.step && opening.edited ? "edited" : opening.carried?.includes(name) ? "from the thread" : "input";
       const empty = !frame.step && opening.value?.constructor === Object && !opening.value.$ && !(name in opening.value);
       if (empty && label === "input") return row(name, "resting", held(look));
       return row(name, "written", drawReplacement({ old, value, label }, look));
@@ -73,16 +75,18 @@ function drawBoard({ shape, frame, before, after, calm, asked }, look) {
       const writers = [...new Set(written.map((write) => write.node))].join(", ");
       return row(name, clash ? "refused" : "resting", tag(`not merged: ${writers}`, clash ? "bad" : "warn"), held(look));
     }
-    if (changes.has(name) && !after.has(name)) return row(name, "written", tag("removed"), h("del.atom", summary(old, 60)));
+    if (changes.has(name) && !after.has(name)) return row(name, "written", tag("removed"), h("del", summary(old, 60)));
     if (written.length && key?.reducer) {
       const fresh = freshRange(changes.get(name), old, value);
       return row(name, "written", drawMerge({ old, value, writes: written, reducer: key.reducer, fresh }, look));
     }
     if (changes.has(name)) {
       const label = !written.length && mutated.has(name) ? "changed in place" : before.has(name) ? "replaced" : "new";
-      return row(name, "written", drawReplacement({ old, value, label }, look));
+      const fresh = old?.length > 0 || isChat(value) ? freshRange(changes.get(name), old, value) : null;
+      return row(name, "written", drawReplacement({ old, value, label, fresh }, look));
     }
     if (written.length) return row(name, "written", drawReplacement({ value, label: "same value" }, look));
+    if (reopened.has(name) && after.has(name)) return row(name, "", tag(frame.run.opening.edited ? "edited" : frame.run.opening.kind), held(look));
     if (look.resting === "names" || (look.resting === "set" && !after.has(name))) return void resting.push(name);
     return row(name, "resting", held({ ...look, ...look.quiet }));
   };
@@ -90,11 +94,15 @@ function drawBoard({ shape, frame, before, after, calm, asked }, look) {
   const names = [...new Set([...declared.keys(), ...after.keys(), ...changes.keys()])];
   const rows = present(names.map(drawRow));
   for (const [name, [write]] of writesByKey(tasks, "dropped")) {
-    rows.push(row(name, "refused", tag("dropped: no such key", "bad"), h("del.atom", brief(write.value, 60))));
+    rows.push(row(name, "refused", tag("dropped: no such key", "bad"), h("del", brief(write.value, 60))));
+  }
+  for (const name of (frame.opens && !calm && frame.run.opening.dropped) || []) {
+    rows.push(row(name, "refused", tag("dropped from the input", "bad")));
   }
   if (resting.length) {
     const label = look.resting === "set" ? "not set" : "untouched";
     rows.push(h("div.others.faint", `${label}: `, h("span.atom", foldedText(resting.join(", "), look.chars + 20))));
   }
-  return rows.length ? rows : h("i.others.faint", "Nothing is on the board.");
+  const empty = shape.kind === "functional" ? "There is no shared board here: a task returns its value to its caller." : "Nothing is on the board.";
+  return rows.length ? rows : h("i.others.faint", empty);
 }

@@ -16,9 +16,9 @@ function drawModelCalls(node, calls) {
 const errorLine = (error) => (error.text ? `${error.type}: ${error.text}` : error.type);
 
 function drawCard(task, title, { host, enter, secret }, look) {
-  const width = Math.min(look.chars, look.cardChars);
+  const width = Math.max(Math.min(look.chars, look.cardChars), 12);
   const small = { ...look, chars: width, items: 0 };
-  const value = (it) => (isChat(it) || isMessage(it) ? h("span.atom", summary(it, width)) : drawValue(it, small));
+  const value = (it) => (isChat(it) || isMessage(it) ? h("span", summary(it, width)) : drawValue(it, small));
   const fact = (label, content, kind = "") => h(`div.fact.${kind}`, h("span.faint", label), " ", content);
   const pair = (kind) => ([key, it]) => h(`div.write.${kind}`, { "data-key": key }, h("span.key", key), " ", value(it));
   const listed = (label, names, kind) => names?.length > 0 && fact(label, h("span.atom", foldedText(names.map(nameOf).join(", "), width)), kind);
@@ -33,11 +33,11 @@ function drawCard(task, title, { host, enter, secret }, look) {
     (task.retries ?? []).slice(-look.cards).map((error) => fact("retried after", foldedText(errorLine(error), width), "warn")),
     look.cardChars > 0 ? (task.writes ?? []).map(pair("")) : listed("wrote", task.writes?.map(([key]) => key)),
     (task.dropped ?? []).map(pair("dropped")),
-    "returned" in task && fact("returned", value(task.returned)),
+    "returned" in task && fact(task.to_parent ? "for the parent" : "returned", value(task.returned)),
     silent && h("i.faint", "no update"),
     listed("changed in place", task.mutated, "warn"),
     listed("set on its own copy", task.assigned, "warn"),
-    listed("stored", task.stored),
+    listed("chose what is no node:", task.lost, "warn"),
     (task.interrupts ?? []).map((it) => fact("asks", value(it), "warn")),
     task.error && h("div.fact.bad", foldedText(errorLine(task.error), width)),
     !secret && listed(task.to_parent ? "goto, in the parent," : "goto", task.goto),
@@ -47,21 +47,29 @@ function drawCard(task, title, { host, enter, secret }, look) {
     task.inner && button("link", () => enter(task, title), icon("enter"), `Step inside ${title}`));
 }
 
-function drawCards(frame, context, look) {
-  if (!frame.step) {
-    const { value, kind, routes } = frame.run.opening;
-    if (value === undefined || value === null) return null;
-    const update = kind === "input" && value.constructor === Object && !value.$ && Object.keys(value).length > 0;
-    const content = update ? { writes: Object.entries(value) } : { input: value };
-    return drawCard({ status: "given", routes, ...content }, kind, context, look);
-  }
-  const groups = Map.groupBy(frame.step.tasks, (task) => task.node);
-  return [...groups].map(([node, tasks]) => {
-    // Of many workers, those that did not simply finish must not be the ones folded away.
+function drawOpening({ value, kind, routes, lost }, context, look) {
+  if (value === undefined || value === null) return null;
+  const update = kind === "input" && value.constructor === Object && !value.$ && Object.keys(value).length > 0;
+  const content = update ? { writes: Object.entries(value) } : { input: value };
+  return drawCard({ status: "given", routes, lost, ...content }, kind, context, look);
+}
+
+function drawUpdates(step, context, look) {
+  // Those that did not simply finish must not be the ones folded away.
+  const troubled = (tasks) => Number(tasks.some((task) => task.status === "failed" || task.status === "paused"));
+  const groups = Map.groupBy(step.tasks, (task) => task.node);
+  const drawGroup = ([node, tasks]) => {
     const numbered = tasks.map((task, n) => ({ task, title: tasks.length > 1 ? `${node} ${n + 1}` : node }));
-    const troubled = ({ task }) => Number(task.status === "failed" || task.status === "paused");
-    if (tasks.length > look.cards) numbered.sort((one, other) => troubled(other) - troubled(one));
+    if (tasks.length > look.cards) numbered.sort((one, other) => troubled([other.task]) - troubled([one.task]));
     const card = (n) => drawCard(numbered[n].task, numbered[n].title, context, look);
     return foldedItems(tasks.length, 0, look.cards, card, ` of ${node}`);
-  });
+  };
+  const all = [...groups].sort(([, one], [, other]) => troubled(other) - troubled(one));
+  return foldedItems(all.length, 0, look.cards * 2, (n) => drawGroup(all[n]));
+}
+
+function drawCards(frame, context, look) {
+  const given = frame.opens && drawOpening(frame.run.opening, context, look);
+  if (!frame.step) return [h("div.heading", "Given"), given || h("i.faint", "no new input")];
+  return [given && [h("div.heading", "Given"), given], h("div.heading", `Step ${frame.number} returned`), drawUpdates(frame.step, context, look)];
 }

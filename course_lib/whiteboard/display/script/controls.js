@@ -32,7 +32,7 @@ class Controls {
       this.marks = marks;
       const flagged = [...marks.keys()].filter((n) => last <= MOST_DOTS || marks[n]).slice(0, 200);
       refill(this.dots, flagged.map((n) => {
-        const dot = h(`span.dot.${marks[n]}`, { "data-sign": { mistake: "!", paused: "‖", question: "?", differs: "≠", opening: "+" }[marks[n]] });
+        const dot = h(`span.dot.${marks[n]}`, { "data-sign": { mistake: "!", paused: "II", question: "?", differs: "≠", opening: "+" }[marks[n]] });
         dot.style.left = along(n);
         return dot;
       }));

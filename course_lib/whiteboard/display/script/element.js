@@ -252,7 +252,7 @@ class Whiteboard extends HTMLElement {
   }
 
   room(element) {
-    return { width: element.clientWidth || 900, height: element.clientHeight - 64, presenting: this.presenting };
+    return { width: element.clientWidth || 900, height: this.clientHeight - 5.4 * parseFloat(this.#parts.frame.style.fontSize), presenting: this.presenting };
   }
 }
 

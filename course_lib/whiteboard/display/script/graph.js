@@ -28,7 +28,7 @@ class GraphView {
       class: kind, x: shift - box.w / 2, y: shift - box.h / 2, width: box.w, height: box.h, rx: terminal ? 13 : 9,
     });
     const lines = box.lines.map((line, n) => svg("text", { y: 17 * (n - (box.lines.length - 1) / 2) }, line));
-    const badge = svg("g", { class: "badge", transform: `translate(${box.w / 2 + 5} ${-box.h / 2 - 2})` });
+    const badge = svg("g", { class: "badge" });
     const element = svg("g", { transform: `translate(${box.x} ${box.y})`, click: () => onNode(box.name) },
       box.lines.join("") !== nameOf(box.name) && svg("title", {}, box.name),
       rect(0, "ripple"), box.subgraph && rect(4, "box"), rect(0, "box"), lines, badge);
@@ -51,6 +51,9 @@ class GraphView {
       const { look = "", badge = node.deferred ? "defer" : "" } = states.get(name) ?? {};
       node.element.setAttribute("class", `${node.kind} ${look}`);
       const width = 10 + badge.length * 6.4;
+      // Arrows arrive at the side in one layout and on top in the other; the badge keeps out of their way.
+      const right = this.layout.across ? width / 2 : Math.max(node.box.w / 2 + 8, width + 10);
+      node.badge.setAttribute("transform", `translate(${Math.min(right, this.layout.width - node.box.x - 1)} ${-node.box.h / 2 - 3})`);
       refill(node.badge, badge && [
         svg("rect", { x: -width, y: -8, width, height: 16, rx: 8 }),
         svg("text", { x: -width / 2 }, badge),
@@ -61,7 +64,7 @@ class GraphView {
   // In a graph too large for its pane, keep a node in sight.
   follow(name) {
     const box = this.nodes.get(name)?.box;
-    if (!box || this.scale > SMALLEST_SCALE) return;
+    if (!box || !this.scrolls) return;
     const { clientWidth, clientHeight } = this.root;
     this.root.scrollTo(box.x * this.scale - clientWidth / 2, box.y * this.scale - clientHeight / 2);
   }
@@ -95,13 +98,14 @@ function nodeStates(frame, visits, secret) {
 function drawTaskList(frame, look) {
   const entries = [];
   for (let at = frame; at; at = at.parent) {
-    for (const task of (at.step?.tasks ?? []).toReversed()) entries.push({ task, now: at === frame });
+    for (const task of (at.step?.tasks ?? []).toReversed()) entries.push({ task, now: at.number === frame.number });
   }
   entries.reverse();
   const entry = (n) => {
     const { task, now } = entries[n];
-    return h(`div.task.${now ? "now" : ""}.${task.status}`, h("span.faint", n + 1), task.node, TASK_BADGES[task.status] && tag(TASK_BADGES[task.status]));
+    const badge = TASK_BADGES[task.status];
+    return h(`div.task.${now ? "now" : ""}.${task.status}`, h("span.faint", n + 1), task.node, badge && tag(badge));
   };
   const from = Math.max(0, entries.length - 2 * look.messages - 4);
-  return [h("div.heading", "Tasks"), entries.length ? foldedItems(entries.length, from, entries.length, entry) : h("i.faint", "none yet")];
+  return [h("div.heading", "Tasks, in call order"), entries.length ? foldedItems(entries.length, from, entries.length, entry) : h("i.faint", "none yet")];
 }

@@ -12,24 +12,25 @@ const LOOKS = [
   { chars: 20, items: 0, messages: 1, cards: 1, cardChars: 0, notice: 90, small: true, resting: "names", sums: false },
 ].map((look) => ({ sums: true, ...look }));
 
+const NARROW = 720; // pixels, below which the graph, the cards and the board stack
 const overflows = (element) => element.scrollHeight > element.clientHeight + 1 || element.scrollWidth > element.clientWidth + 1;
 
 // Where the graph goes, which of its two layouts is used, and how large it is drawn.
+// The room is the same for every step, so that the graph does not jump about.
 function arrange(layouts, { width, height, presenting }) {
-  const largest = presenting ? 1.9 : 1.15;
   const option = (place, layout, across, down) => {
-    const fit = Math.min(across / layout.width, down / layout.height, largest);
-    return { place, layout, fit, scale: Math.max(fit, SMALLEST_SCALE) };
+    const fit = Math.min(across / layout.width, down / layout.height, presenting ? 1.6 : 1.15);
+    return { place, layout, fit };
   };
-  const best = (options) => options.reduce((one, other) => (other.fit > one.fit ? other : one));
-  const above = option("above", layouts[0], width - 8, presenting ? height * 0.36 : 300);
-  if (width < 720) {
-    const upright = option("above", layouts[1], width - 8, presenting ? height * 0.36 : 380);
-    const chosen = above.fit >= 0.72 ? above : best([above, upright]);
-    return { ...chosen, scale: Math.max(chosen.fit, presenting ? 0.5 : 0.72) };
-  }
-  const beside = option("beside", layouts[1], width * 0.36, presenting ? height - 8 : 520);
-  const chosen = presenting && beside.fit >= 1.1 ? beside : !presenting && above.fit >= 0.9 ? above : best([above, beside]);
+  const narrow = width < NARROW;
+  const band = presenting ? height * (narrow ? 0.42 : 0.36) : 300;
+  const above = option("above", layouts[0], width - 8, band);
+  const upright = narrow
+    ? option("above", layouts[1], width - 8, presenting ? band : 400)
+    : option("beside", layouts[1], width * 0.37, presenting ? height - 8 : 520);
+  const goodEnough = presenting ? !narrow && upright.fit >= 1.1 && upright : above.fit >= (narrow ? 0.75 : 0.9) && above;
+  const chosen = goodEnough || (upright.fit > above.fit ? upright : above);
   // On a slide a somewhat smaller graph is better than one that scrolls.
-  return presenting && chosen.fit >= 0.55 ? { ...chosen, scale: chosen.fit } : chosen;
+  const smallest = presenting && chosen.fit >= 0.5 ? 0.5 : narrow ? 0.7 : SMALLEST_SCALE;
+  return { ...chosen, scale: Math.max(chosen.fit, smallest), scrolls: chosen.fit < smallest };
 }

@@ -6,7 +6,7 @@ function flyValues(stage) {
   const frame = stage.getBoundingClientRect();
   const zoom = frame.width / stage.offsetWidth || 1; // a deck scales its slides
   const rows = new Map([...stage.querySelectorAll(".row.written")].map((row) => [row.dataset.key, row]));
-  const writes = [...stage.querySelectorAll(".write")].filter((write) => rows.has(write.dataset.key));
+  const writes = [...stage.querySelectorAll(".card:not(.given) .write")].filter((write) => rows.has(write.dataset.key));
   const trips = writes.slice(0, MOST_FLIGHTS).map((write) => {
     const row = rows.get(write.dataset.key);
     const target = row.querySelector(".fresh") ?? row.querySelector(".landing") ?? row;

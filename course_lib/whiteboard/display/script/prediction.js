@@ -61,8 +61,10 @@ class Prediction {
   }
 
   check() {
-    const { right } = this.question;
-    if (this.chosen.size) this.give([...this.chosen].join(" and "), right.length === this.chosen.size && right.every((it) => this.chosen.has(it)));
+    const { right, key } = this.question;
+    const chosen = [...this.chosen];
+    const complete = key !== null || chosen.length === right.length;
+    if (chosen.length) this.give(chosen.join(" and "), complete && chosen.every((it) => right.includes(it)));
   }
 
   drawQuestion() {

@@ -27,11 +27,12 @@ class Stage {
   // `secret` hides what would give the next step away. `ahead` is a frame about to happen: its board shows.
   show(number, options = {}) {
     this.options = options;
-    this.frame = this.timeline.frames[number];
+    const frame = this.timeline.frames[number];
+    this.boards = this.timeline.boards(frame);
+    this.frame = withFullWrites(frame, this.boards.before);
     this.shape = this.scene.trace.graphs[this.frame.run.graph];
     const { ahead } = options;
-    this.boards = this.timeline.boards(ahead ?? this.frame);
-    if (ahead) this.boards.after = this.boards.before;
+    if (ahead) this.boards.before = this.boards.after = this.timeline.boards(ahead).before;
     const opening = ahead?.opens ? ahead.run.opening : this.frame.opens && this.frame.step && !ahead && this.frame.run.opening;
     this.sentence = options.say ?? (ahead ? "" : (this.frame.step ?? this.frame.run.opening).say);
     this.preface = opening?.say;
@@ -42,16 +43,18 @@ class Stage {
   }
 
   placeGraph(room) {
-    this.root.classList.toggle("narrow", room.width < 720);
+    this.root.classList.toggle("narrow", room.width < NARROW);
     if (this.shape.kind === "functional") {
       this.graph = null;
-      this.floor.dataset.place = "beside";
+      this.floor.dataset.place = "list";
       return;
     }
-    const { place, layout, scale } = arrange(this.scene.layouts[this.frame.run.graph], room);
+    const { place, layout, scale, scrolls } = arrange(this.scene.layouts[this.frame.run.graph], room);
     if (!this.graphs.has(layout)) this.graphs.set(layout, new GraphView(layout, this.shape, (name) => this.nodeClicked(name)));
     this.graph = this.graphs.get(layout);
     this.graph.scaleTo(scale);
+    this.graph.scrolls = scrolls;
+    this.pane.style.width = place === "beside" ? `${Math.min(layout.width * scale + (scrolls ? 18 : 0), room.width * 0.38)}px` : "";
     this.floor.dataset.place = place;
     if (this.graph.root.parentNode !== this.pane) refill(this.pane, this.graph.root);
 
@@ -69,12 +72,10 @@ class Stage {
     if (!part || part === "words") {
       const preface = this.preface && h("span.preface", icon("enter"), foldedText(this.preface, look.notice / 3, prose));
       refill(this.say, preface, foldedText(this.sentence, look.notice, prose));
-      refill(this.notices, !secret && drawNotices(noFindings ? { ...frame, findings: [] } : frame, look));
+      refill(this.notices, !secret && drawNotices(noFindings ? { ...frame, findings: [] } : frame, look), this.options.outlook);
     }
     if (!part || part === "cards") {
-      const cards = drawCards(frame, { host, secret, enter: (task, title) => this.enter(task, title) }, look);
-      const heading = frame.step ? `${ahead ? "Earlier: updates" : "Updates"} of step ${frame.number}` : "Given";
-      refill(this.cards, h("div.heading", heading), cards ?? h("i.faint", "no new input"));
+      refill(this.cards, drawCards(frame, { host, secret, enter: (task, title) => this.enter(task, title) }, look));
       this.cards.classList.toggle("small", Boolean(look.small));
       if (!this.graph) refill(this.pane, h("div.tasks", drawTaskList(frame, look)));
     }
@@ -90,11 +91,14 @@ class Stage {
       for (let n = 1; n < LOOKS.length && tooLarge(); n++) this.fill(LOOKS[n], part);
     };
     tighten("words", () => this.say.offsetHeight + this.notices.offsetHeight > this.root.offsetHeight * 0.42);
-    this.placeGraph({ ...this.host.room(this.root), height: Math.min(this.floor.clientHeight, this.root.clientHeight - 64) });
-    tighten("cards", () => overflows(this.cards) || (!this.graph && overflows(this.pane)));
+    const { graph } = this;
+    const beside = this.floor.dataset.place === "beside";
+    const tallest = beside ? this.floor.clientHeight - 2 : this.floor.clientHeight - 5 * parseFloat(getComputedStyle(this.board).fontSize);
+    if (graph && !graph.scrolls) graph.scaleTo(clamp(tallest / graph.layout.height, 0.3, graph.scale));
+    tighten("cards", () => overflows(this.cards) || (!graph && overflows(this.pane)));
     tighten("board", () => overflows(this.rows));
-    // As a last resort the graph gives way.
-    if (overflows(this.rows) || overflows(this.cards)) this.graph?.scaleTo(this.graph.scale * 0.7);
+    // As a last resort a graph above the board gives way.
+    for (let n = 0; n < 4 && graph && !beside && (overflows(this.rows) || overflows(this.cards)); n++) graph.scaleTo(graph.scale * 0.85);
   }
 
   // Once the frame is in the page: fit it, bring what changed into sight, and set it moving.

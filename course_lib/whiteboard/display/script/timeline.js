@@ -26,6 +26,14 @@ function modelCalls(tasks) {
   ]);
 }
 
+// A write may refer to the key's old value, to keep the trace small. This spells such writes out.
+function withFullWrites(frame, before) {
+  if (!frame.step) return frame;
+  const spelt = ([key, value]) => [key, value?.$ !== "old" ? value : "plus" in value ? before.get(key).concat(value.plus) : before.get(key)];
+  const tasks = frame.step.tasks.map((task) => (task.writes ? { ...task, writes: task.writes.map(spelt) } : task));
+  return { ...frame, step: { ...frame.step, tasks } };
+}
+
 class Timeline {
   // A frame has its `run` and `step`; `opens` if that run begins here; `ends` if it ends here;
   // `later`, the runs without steps that fall here; and `parent`, the frame that it carries on from.
@@ -57,7 +65,7 @@ class Timeline {
       const opening = frame.opens ? frame.run.opening.ends ?? [] : [];
       frame.arrows = new Set(tasks.flatMap((task) => task.via).map(edgeKey));
       frame.exits = new Set([...opening, ...tasks.flatMap((task) => task.ends ?? [])].map(edgeKey));
-      frame.nodes = new Set(tasks.map((task) => task.node));
+      frame.nodes = new Set(tasks.filter((task) => task.status !== "kept").map((task) => task.node));
       for (const call of modelCalls(tasks)) {
         const tokens = usage.tokens + (call.tokens_in ?? 0) + (call.tokens_out ?? 0);
         usage = { calls: usage.calls + 1, tokens, models: [...new Set([...usage.models, call.model])] };
@@ -90,7 +98,7 @@ class Timeline {
     for (let at = frame; at; at = at.parent) {
       for (const key of at.arrows) taken.add(key);
       for (const key of at.exits) taken.add(key);
-      for (const node of at.step?.unmerged ? [] : at.nodes) visits.set(node, (visits.get(node) ?? 0) + 1);
+      for (const node of at.nodes) visits.set(node, (visits.get(node) ?? 0) + 1);
     }
     return { taken, visits };
   }

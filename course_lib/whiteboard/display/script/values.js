@@ -59,24 +59,30 @@ function brief(value, limit) {
 
 const isShort = (value, limit) => brief(value, limit + 1).length <= limit;
 
+// A container reads better on a line than as a list if it is short, has one item, or has only small ones.
+function isInline(value, parts, look) {
+  if (!isShort(value, look.chars)) return false;
+  return parts.count === 1 || isShort(value, 72) || isShort(value, 16 * parts.count);
+}
+
 // `fresh` is the range of a list's items that this step brought, as [from, to].
 function drawValue(value, look, fresh = null, depth = 0) {
   if (typeof value === "string") return h("span.text", '"', foldedText(value, look.chars), '"');
   if (isChat(value) || isMessage(value)) return drawChat([value].flat(), look, fresh);
   if (value?.$ === "cut") return h("span", drawValue(value.value, look), " ", tag(value.text, "warn"));
   const parts = partsOf(value);
-  if (!parts) return h("span.atom", foldedText(atomOf(value, look.chars), look.chars));
+  if (!parts) return h("span", foldedText(atomOf(value, look.chars), look.chars));
 
   const isFresh = (n) => (fresh && n >= fresh[0] && n < fresh[1] ? "fresh" : "");
-  if (!parts.count || isShort(value, Math.min(look.chars, 72))) {
+  if (!parts.count || isInline(value, parts, look)) {
     const entries = Array.from({ length: parts.count }, (_, n) => {
       const [label, item] = parts.entry(n);
-      return [n > 0 && ", ", h(`span.${isFresh(n)}`, label, brief(item, 72))];
+      return [n > 0 && ", ", h(`span.${isFresh(n)}`, label, brief(item, look.chars))];
     });
-    return h("span.atom", parts.open, entries, parts.close);
+    return h("span.inline", parts.open, entries, parts.close);
   }
   if (depth > 0 || look.items === 0) {
-    const line = h("span.atom", brief(value, Math.min(look.chars, 110)).replace(/…$/, ""));
+    const line = h("span", brief(value, Math.min(look.chars, 110)).replace(/…$/, ""));
     const more = unfold("…", () => refill(line, drawValue(value, LOOKS[0], fresh)));
     more.ariaLabel = "Show the whole value";
     return h("span", line, !isShort(value, Math.min(look.chars, 110)) && more);
@@ -85,7 +91,7 @@ function drawValue(value, look, fresh = null, depth = 0) {
   const inner = { ...look, chars: Math.max(36, Math.round(look.chars / 2)) };
   const entry = (n) => {
     const [label, item] = parts.entry(n);
-    return h(`div.item.${isFresh(n)}`, label && h("span.atom.label", label), drawValue(item, inner, null, 1));
+    return h(`div.item.${isFresh(n)}`, label && h("span.label", label), drawValue(item, inner, null, 1));
   };
   const kind = { "[": "list", "{": value.$ === "set" ? "set" : "dict", "(": "tuple" }[parts.open];
   const heading = kind ? `${kind} of ${parts.count.toLocaleString("en")}` : parts.open.slice(0, -1);

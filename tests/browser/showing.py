@@ -1,0 +1,58 @@
+"""Open what a cell would show as a page of its own."""
+
+from pathlib import Path
+
+import pytest
+
+from course_lib.whiteboard.display.output import player_script
+
+expect = pytest.importorskip("playwright.sync_api", reason="Playwright comes with the test extra").expect
+
+# Whatever scrolls, or reaches outside the player, cannot be seen from the back of a room.
+CLIPPED = """player => {
+  const outer = player.getBoundingClientRect();
+  return [...player.shadowRoot.querySelectorAll(".frame, .frame *")].filter((element) => {
+    const box = element.getBoundingClientRect();
+    const scrolls = getComputedStyle(element).overflowY !== "visible" && !element.matches("svg, select")
+      && !element.matches("input")
+      && (element.scrollHeight > element.clientHeight + 1 || element.scrollWidth > element.clientWidth + 1);
+    return box.width && (scrolls || box.bottom > outer.bottom + 1 || box.right > outer.right + 1);
+  }).map((element) => element.getAttribute("class"));
+}"""
+SMALLEST_BOARD_TYPE = """player => Math.min(...[...player.shadowRoot.querySelectorAll(".board *")]
+  .map((element) => parseFloat(getComputedStyle(element).fontSize)))"""
+
+
+def html_of(shown):
+    return shown._repr_mimebundle_()[0]["text/html"]
+
+
+def show(page, shown, style=""):
+    """Returns the player. Exported HTML gets the script ahead of it, as on a slide."""
+    path = Path("shown.html").resolve()
+    head = f"<!doctype html><meta charset='utf-8'><script>{player_script()}</script>"
+    path.write_text(f"{head}<body style='margin:0'><div style='{style}'>{html_of(shown)}</div>", "utf-8")
+    page.goto(path.as_uri())
+    return page.locator(".whiteboard")
+
+
+def on_a_slide(page, shown):
+    player = show(page, shown, "width:1180px;height:560px")
+    player.evaluate("player => { player.setAttribute('presenting', ''); player.position = 0; }")
+    return player
+
+
+def go(player, position):
+    player.evaluate("(player, position) => { player.position = position; }", position)
+
+
+def position_of(player):
+    return player.evaluate("player => player.position")
+
+
+def row(player, key):
+    return player.locator(f'.row[data-key="{key}"]')
+
+
+def lit(player):
+    return player.locator(".node.now > text").all_text_contents()
