@@ -76,7 +76,9 @@ def written_in_full(value: Value, old: Value) -> Value:
     """A write, with the old value that it may refer to spelt out."""
     if tag(value) != "old":
         return value
-    return old + value["plus"] if "plus" in value else old
+    if "plus" not in value:
+        return old
+    return old | value["plus"] if isinstance(old, dict) else old + value["plus"]
 
 
 class Boards:

@@ -33,7 +33,7 @@ def function_of(runnable: Any) -> FunctionType | None:
         function = function.func
     function = inspect.unwrap(function) if callable(function) else None
     if callable(function) and not inspect.isroutine(function):
-        function = function.__call__  # noqa: B004
+        function = function.__call__
     function = getattr(function, "__func__", function)
     return function if isinstance(function, FunctionType) else None
 

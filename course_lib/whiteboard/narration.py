@@ -26,16 +26,17 @@ def _narrated_run(run: Run, later: bool = False) -> dict[str, Any]:
             {**step, "tasks": [told(task) for task in step["tasks"]], "say": say_step(step)}
             for step in run["steps"]
         ],
-        "ending": {**ending, "say": say_ending(run)},
+        "ending": {**ending, "say": say_ending(run, later)},
     }
 
 
 def say_opening(run: Run, later: bool) -> str:
     opening = run["opening"]
     edited = ", as edited by update_state" if opening.get("edited") else ""
+    on_edited = ", on a board that update_state edited" if edited else ""
     match opening["kind"]:
         case "resume":
-            return f"The run is resumed with the answer {show(opening.get('value'), 60)}{edited and ', on the board' + edited[1:]}."
+            return f"The run is resumed with the answer {show(opening.get('value'), 60)}{on_edited}."
         case "continue":
             return f"The run goes on from its saved board{edited}."
         case "fork":
@@ -64,12 +65,26 @@ def names_of(nodes: list[str]) -> str:
 
 def say_step(step: Step) -> str:
     groups: dict[tuple[str, str], list[str]] = {}
+    calls: dict[str, list[str]] = {}
     for task in step["tasks"]:
-        groups.setdefault((task["status"], _reason(task)), []).append(task["node"])
+        if is_call(task):
+            calls.setdefault(task["via"][0]["source"], []).append(task["node"])
+        else:
+            groups.setdefault((task["status"], _reason(task)), []).append(task["node"])
     clauses = [_clause(status, reason, nodes) for (status, reason), nodes in groups.items()]
     if len(clauses) > 4:
-        clauses = [f"{names_of([task['node'] for task in step['tasks']])} were in this step together"]
-    return "; ".join(clauses) + "."
+        clauses = [
+            f"{names_of([node for nodes in groups.values() for node in nodes])} were in this step together"
+        ]
+    return (
+        "; ".join([*clauses, *(f"{caller} called {names_of(nodes)}" for caller, nodes in calls.items())])
+        + "."
+    )
+
+
+def is_call(task: Task) -> bool:
+    """A @task. Those of one step need not overlap in time, since their caller may wait for each."""
+    return any(edge["kind"] == "call" for edge in task["via"])
 
 
 def _clause(status: str, reason: str, nodes: list[str]) -> str:
@@ -92,7 +107,7 @@ def _reason(task: Task) -> str:
     via = task["via"]
     if fixed := [edge["source"] for edge in via if edge["kind"] == "fixed"]:
         if len(fixed) == len(via):
-            return " first" if fixed == [START] else f" after {listing(map(name_of, fixed))}"
+            return ", straight from START" if fixed == [START] else f" after {listing(map(name_of, fixed))}"
     return f", because {listing(map(_cause, via))}" if via else ""
 
 
@@ -108,8 +123,6 @@ def _cause(edge: Edge) -> str:
         case "join":
             sources = edge.get("join", [source])
             return f"{listing(sources)} had {'both' if len(sources) == 2 else 'all'} finished"
-        case "call":
-            return f"{source} made the call"
         case "error":
             return f"{source} failed"
     return f"an edge leads there from {source}"
@@ -139,8 +152,8 @@ def say_error(error: Error, width: int = 300) -> str:
     return f"{error['type']}: {text}" if text else error["type"]
 
 
-def say_ending(run: Run) -> str:
-    ending, steps = run["ending"], count(len(run["steps"]), "step")
+def say_ending(run: Run, later: bool) -> str:
+    ending, steps = run["ending"], count(len(run["steps"]), "more step" if later else "step")
     waiting = names_of(ending.get("next", []))
     match ending["status"]:
         case "paused" if "interrupts" in ending:
@@ -149,8 +162,9 @@ def say_ending(run: Run) -> str:
             return f"Paused at a breakpoint{f', before {waiting}' if waiting else ''}."
         case "stopped":
             limit = run.get("setup", {}).get("max_steps")
-            inside = run["steps"] and run["steps"][-1].get("unmerged")
-            return f"Stopped {'inside a subgraph, ' if inside else ''}at max_steps{f'={limit}' if limit else ''}, with {waiting or 'more'} still to run."
+            inside = " inside a subgraph," if run["steps"] and run["steps"][-1].get("unmerged") else ""
+            reason = f"{inside} at max_steps={limit}," if limit else ""
+            return f"Stopped{reason} with {waiting or 'more'} still to run."
         case "failed":
             return f"Failed {_where(run, ending)}: {say_error(ending['error'])}"
     last = run["steps"][-1]["tasks"] if run["steps"] else []

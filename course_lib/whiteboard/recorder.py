@@ -11,8 +11,8 @@ from .boards import differences
 from .codec import encode
 from .display.progress import working
 from .recording import errors
+from .recording.ending import StepLimit
 from .recording.hooks import listening
-from .recording.run_log import StepLimit
 from .recording.session import Past, Session
 from .schema import FORMAT, VERSION, Ending, Opening, Run, Setup, TraceData
 from .shape import require_compiled
@@ -80,7 +80,7 @@ class _Call:
                 f"record does not take {min(unknown)}=. Of invoke's options it passes on interrupt_before, "
                 "interrupt_after and durability."
             )
-        self.past = self.after._past() if self.after else Past([], {}, 0, 0, {})
+        self.past = self.after._past() if self.after else Past([], {}, 0, {})
 
     @contextmanager
     def recording(self) -> Iterator[None]:

@@ -13,7 +13,7 @@ A `Value` is JSON as it stands, except for a dict with the key "$", which names 
     {"$": "object", "type", "text"}           anything else, by its repr without an address
     {"$": "cycle", "type"}                    a value inside itself
     {"$": "cut", "value", "text"}             past a limit: what was kept, and what was left out
-    {"$": "old", "plus"?}                     in a write only: the key's long old value, then the items of `plus`
+    {"$": "old", "plus"?}                     in a write only: the key's long old value, followed by `plus`
 """
 
 from typing import Any, Literal, NotRequired

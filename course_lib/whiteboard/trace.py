@@ -9,7 +9,8 @@ from .boards import Boards
 from .codec import decode, encode
 from .findings import Finding, findings_of
 from .narration import narrated
-from .recording.session import Mark, Past
+from .recording.opening import Mark
+from .recording.session import Past
 from .schema import ModelCall, Status, TraceData
 from .schema import Step as StepData
 from .timeline import all_runs, all_tasks
@@ -114,9 +115,8 @@ class Trace:
         return widget(self)
 
     def _past(self) -> Past:
-        merged = max((step.number for step in self.steps if not step.data.get("unmerged")), default=0)
         board = self._boards.after(len(self.steps) + len(self.data["runs"]))
-        return Past(self.data["graphs"], board, len(self.steps), merged, self._marks)
+        return Past(self.data["graphs"], board, len(self.steps), self._marks)
 
     def __repr__(self) -> str:
         return transcript(self.data, self.findings)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from .codec import tag
 from .findings import Finding
-from .narration import say_ending, say_error, say_opening, say_step, say_waiting
+from .narration import is_call, say_ending, say_error, say_opening, say_step, say_waiting
 from .schema import Board, Change, Task, TraceData, Value
 from .timeline import Moment, Passage, passages
 from .values import count, listing, printable, show
@@ -57,7 +57,7 @@ def _run(passage: Passage, findings: list[Finding]) -> Iterator[str]:
             yield f"… steps {hidden[0]} to {hidden[-1]} are in the player and in trace.steps …"
         if moment.number < passage.last:
             yield from _indented(_findings(findings, moment.number))
-    yield say_ending(run)
+    yield say_ending(run, later=passage.previous is not None)
     yield from (f"Not seen: {text}" for text in run.get("unseen", ()))
     yield from _findings(findings, passage.last)
 
@@ -65,7 +65,8 @@ def _run(passage: Passage, findings: list[Finding]) -> Iterator[str]:
 def _step(passage: Passage, moment: Moment) -> Iterator[str]:
     step = moment.step
     totals, shown = Counter(task["node"] for task in step["tasks"]), Counter[str]()
-    for task in step["tasks"]:
+    # A caller returns after the tasks that it called.
+    for task in sorted(step["tasks"], key=lambda task: not is_call(task)):
         node = task["node"]
         shown[node] += 1
         if (
@@ -98,7 +99,13 @@ def _step(passage: Passage, moment: Moment) -> Iterator[str]:
 
 
 def _task(passage: Passage, task: Task) -> Iterator[str]:
-    who = task["node"] + (f"({show(task['input'], 60)})" if "input" in task else "")
+    who = task["node"]
+    if "input" in task:
+        given = task["input"]
+        arguments = given["items"] if is_call(task) and tag(given) == "tuple" else [given]
+        who += f"({', '.join(show(argument, max(60 // len(arguments), 20)) for argument in arguments)})"
+    if task["status"] in ("kept", "cached") and is_call(task):
+        who += f", {'from before the pause' if task['status'] == 'kept' else 'from the cache'},"
     for attempt, error in enumerate(task.get("retries", ()), 1):
         yield f"{who} attempt {attempt} raised {say_error(error, _WIDTH)}"
     for inner in passage.inside(task):
@@ -106,7 +113,8 @@ def _task(passage: Passage, task: Task) -> Iterator[str]:
         yield from _indented(_run(inner, []), 4)
     if calls := task.get("calls"):
         tokens = sum(call.get("tokens_in", 0) + call.get("tokens_out", 0) for call in calls)
-        yield f"{who} made {count(len(calls), 'model call')} ({listing(call['model'] for call in calls)}{f', {tokens:,} tokens' if tokens else ''})"
+        cost = f", {tokens:,} tokens" if tokens else ""
+        yield f"{who} made {count(len(calls), 'model call')} ({listing(call['model'] for call in calls)}{cost})"
     update = [*task.get("writes", ()), *task.get("dropped", ())]
     if "returned" in task:
         yield f"{who} {'sent the parent graph' if task.get('to_parent') else 'returned'} {show(task['returned'], _WIDTH)}"

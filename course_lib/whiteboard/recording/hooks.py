@@ -36,7 +36,7 @@ class _Watching(_loop.PregelLoop):
             (handler for handler in handlers if isinstance(handler, Session)), None
         )
         if session and (log := session.start_run(self, self._migrate_checkpoint.__self__)):  # type: ignore[union-attr]
-            self._log, self.nodes = log, watched_nodes(session, self.nodes)  # type: ignore[arg-type]
+            self._log, self.nodes = log, watched_nodes(session, self.nodes)
 
     @contextmanager
     def _entering(self) -> Iterator[None]:
@@ -75,36 +75,33 @@ class _Watching(_loop.PregelLoop):
     def after_tick(self) -> None:
         if not self._log:
             return super().after_tick()
-        self._log.before_merge()
+        self._log.write_up_step()
         step = self.step
         try:
             super().after_tick()
         finally:
             if self.step > step:  # merged, even if a breakpoint follows
-                self._log.after_merge()
+                self._log.merged()
 
     def put_writes(self, task_id: str, writes: Any, *, cached: bool = False) -> None:
-        if self._log and (task := self._log.task(task_id)):
+        if self._log and (task := self._log.tasks.get(task_id)):
             if cached:
                 task.entry["status"] = "cached"
             for channel, value in writes:
                 if channel == ERROR:
-                    task.failed(value)
+                    task.raised(value)
         super().put_writes(task_id, writes, cached=cached)
 
     def accept_push(self, task: Any, write_idx: int, call: Any = None) -> Any:
+        """A node or an entrypoint has called a @task."""
         pushed = super().accept_push(task, write_idx, call)
         if pushed and self._log:
-            pushed = self.tasks[pushed.id] = dataclasses.replace(
-                pushed, proc=watched_steps(self._log.session, pushed.proc)
-            )
+            watched = watched_steps(self._log.session, pushed.proc, writers=1)
+            pushed = self.tasks[pushed.id] = dataclasses.replace(pushed, proc=watched)
             log = self._log.add_task(pushed, [Edge(source=task.name, target=pushed.name, kind="call")])
             arguments, keywords = pushed.input
-            log.entry["input"] = encode(
-                arguments[0]
-                if len(arguments) == 1 and not keywords
-                else [*arguments, *[keywords] * bool(keywords)]
-            )
+            given = (*arguments, keywords) if keywords else arguments
+            log.entry["input"] = encode(given[0] if len(given) == 1 else given)
         return pushed
 
     def _note_handler(self, failed: Any, handler: Any) -> Any:

@@ -7,18 +7,13 @@ from typing import Any, NamedTuple
 
 from ..schema import Board, Edge, ModelCall, Shape
 from ..shape import Shapes
+from .ending import StepLimit
 from .model_calls import ModelListener
-from .run_log import RunLog, StepLimit
+from .opening import Mark
+from .run_log import RunLog
 from .task_log import TaskLog
 
 RUNNING_TASK: ContextVar[TaskLog | None] = ContextVar("whiteboard_task", default=None)
-
-
-class Mark(NamedTuple):
-    """A checkpoint's place on the timeline, and the arrows that lead on from it."""
-
-    step: int
-    arrows: list[Edge]
 
 
 class Past(NamedTuple):
@@ -27,7 +22,6 @@ class Past(NamedTuple):
     shapes: list[Shape]
     board: Board
     steps: int
-    last_merged_step: int
     marks: dict[str, Mark]
 
 
@@ -37,7 +31,6 @@ class Session(ModelListener):
     def __init__(self, past: Past, max_steps: int | None, show_working: Callable[[list[str]], None]) -> None:
         super().__init__(self._file)
         self.shapes, self.marks = Shapes(past.shapes), dict(past.marks)
-        self.last_merged_step = past.last_merged_step
         self.top: RunLog | None = None
         self.tasks: dict[str, TaskLog] = {}  # those of the steps under way, by id
         self.watched: dict[int, Any] = {}
@@ -69,11 +62,8 @@ class Session(ModelListener):
             caller.inner.append(RunLog(self, loop, graph, {}))
             return caller.inner[-1]
 
-    def mark(self, checkpoint: str, run: RunLog, arrows: list[Edge]) -> None:
-        known = self.marks.get(checkpoint)
-        self.marks[checkpoint] = Mark(
-            known.step if known else self._past.steps + len(run.entry["steps"]), arrows
-        )
+    def mark(self, checkpoint: str, steps_done: int, arrows: list[Edge]) -> None:
+        self.marks.setdefault(checkpoint, Mark(self._past.steps + steps_done, arrows))
 
     def allow_step(self, steps_done: int) -> None:
         if self.halted or steps_done == self._max_steps:

@@ -10,7 +10,7 @@ from ..schema import Board, Change, Value
 # A node can change a value in place, and only reading it all again shows that. A long run does so less often.
 STEPS_READ_IN_FULL = 100
 _ITEMS_REREAD_PER_STEP = 4
-_LONG_LIST = 50
+_MANY_ITEMS = 50
 _LONG_TEXT = 2_000
 _SCALARS = frozenset({str, int, float, bool, type(None)})
 
@@ -64,7 +64,7 @@ class _Tracked:
 class Tracker:
     def __init__(self) -> None:
         self._keys: dict[str, _Tracked] = {}
-        self._step = 0
+        self._step = -1  # the first look is at the input, step 0
         self.found_late: dict[str, int] = {}  # key: the step when it was last read in full
 
     def board(self) -> Board:
@@ -82,12 +82,17 @@ class Tracker:
         old = self._keys.get(key)
         if old is None or type(value) is not type(old.live):
             return encode(value)
-        if type(old.encoded) is str and len(old.encoded) >= _LONG_TEXT and value == old.live:
-            return {"$": "old"}
-        known = len(old.items or ())
-        if known >= _LONG_LIST and len(value) <= MAX_ITEMS and _equal(value[:known], old.items or []):
-            return {"$": "old", "plus": encode(value[known:])} if len(value) > known else {"$": "old"}
-        return encode(value)
+        if old.items is not None:
+            known = len(old.items)
+            if known >= _MANY_ITEMS and len(value) <= MAX_ITEMS and _equal(value[:known], old.items):
+                return {"$": "old", "plus": encode(value[known:])} if len(value) > known else {"$": "old"}
+            return encode(value)
+        encoded = encode(value)
+        if old.size >= _MANY_ITEMS or isinstance(value, str) and len(old.live) >= _LONG_TEXT:
+            change = difference(key, old.encoded, encoded)
+            if change is None or change["op"] in ("append", "merge"):
+                return {"$": "old", "plus": change["value"]} if change else {"$": "old"}
+        return encoded
 
     def look(
         self, state: Mapping[str, Any], written: Collection[str] = (), last: bool = False
@@ -131,5 +136,5 @@ class Tracker:
         tracked.read(value, step)
         change = difference(key, old, tracked.snapshot())
         if change and hidden and (unread > 1 or last):
-            self.found_late[key] = read_at - 1  # the first look is at the input
+            self.found_late[key] = read_at
         return change
