@@ -34,7 +34,8 @@ def find_note(question: str, path: Path = settings.DATA / "python_notes.toml") -
 
 
 def _stems(text: str) -> set[str]:
-    return set(snowballstemmer.stemmer("english").stemWords(re.findall(r"\w+|==", text.lower())))
+    words = re.findall(r"\d+\.\d+|\w+|==", re.sub(r"\bdicts?\b", "dictionary", text.lower()))
+    return set(snowballstemmer.stemmer("english").stemWords(words))
 
 
 def _line(fault: re.Match[str]) -> str:

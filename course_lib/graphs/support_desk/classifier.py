@@ -11,7 +11,7 @@ MAX_QUESTION = 4000  # characters
 # Each label's description, and an example for the model to follow.
 ROUTES = {
     "math": ("arithmetic, percentages, unit conversion, comparing numbers", "What is 12% of 50?"),
-    "code": ("programming, a bug in a snippet, how Python works", "Why does my loop raise KeyError?"),
+    "code": ("programming, Python, a bug in a snippet", "Why does my loop raise KeyError?"),
     "search": ("news, facts that may have changed, anything else", "Who is the mayor of Oslo?"),
 }
 

@@ -10,112 +10,116 @@ from course_lib.models.fake.vocabulary import ideas
 
 _LONGEST_QUESTION = 400
 _SYMBOLS = str.maketrans(
-    {
-        "×": "*",
-        "·": "*",
-        "÷": "/",
-        "−": "-",
-        "–": "-",
-        "^": "**",
-        "²": " squared",
-        "³": " cubed",
-        "√": " sqrt ",
-    }
-    | {"π": " pi ", "½": " 1/2", "¼": " 1/4", "¾": " 3/4", "%": " % ", "°": " ", "’": "'"}
+    {"×": "*", "·": "*", "÷": "/", "−": "-", "–": "-", "^": "**", "%": " % ", "°": " ", "’": "'"}
+    | {"²": " squared", "³": " cubed", "√": " sqrt ", "π": " pi ", "½": " 1/2", "¼": " 1/4", "¾": " 3/4"}
     | dict.fromkeys("$€£¥`[]", "")
 )
-_MORE = "bigger|biggest|larger|largest|greater|greatest|higher|highest|longer|heavier|faster|more|maximum|max"
-_LESS = "smaller|smallest|lower|lowest|shorter|lighter|slower|less|least|fewer|minimum|min"
+_MORE = "(?:bigg|larg|great|high|long|heavi|fast)(?:er|est)|more|maximum|max"
+_LESS = "(?:small|low|short|light|slow|few)(?:er|est)|less|least|minimum|min"
 _AMOUNT = rf"(?:{OPERAND} ?|\ban? )(?:degrees? )?({UNIT})"
-_AMOUNTS = rf"(?:{_AMOUNT}(?:,? (?:and )?(?=\d))?)+"
+_AMOUNTS = rf"(?P<amounts>(?:{_AMOUNT}(?:,? (?:and |plus |\+ )?(?=\d))?)+|(?<=per ){UNIT})"
+_TARGET = rf"(?:degrees )?(?P<target>{UNIT})"
+_CONVERSIONS = [
+    rf"how many {_TARGET}\D*?{_AMOUNTS}",
+    rf"{_AMOUNTS}\D*?\b(?:to|into|in|as|how many) {_TARGET}",
+    rf"\b{_TARGET} (?:in|for|from|equivalent of) {_AMOUNTS}",
+]
+_NEXT_STEP = (
+    r",? (?:and )?then |, (?=times|divided)"
+    r"|(?:, and|,| and) (?=(?:multiply|divide|subtract|add|double|halve)\b)"
+)
 
 
 def expression(question: str) -> str | None:
     """None unless every number in the question finds its place: no answer is better than a wrong one."""
-    if len(question) > _LONGEST_QUESTION:
+    if len(question) > _LONGEST_QUESTION or _only_looks_like_one(question):
         return None
-    text = to_digits(" ".join(question.lower().translate(_SYMBOLS).split()))
-    text = re.sub(r"\b(which|this|that|each) 1\b", r"\1", text).rstrip("?.= ")
+    text = question.lower().translate(_SYMBOLS)
+    text = re.sub(r"\b(which|this|that|each|quick|another|easy) one\b", r"\1", " ".join(text.split()))
+    text = re.sub(r"(?<=\d)k\b(?! (?:to|in)\b)", " thousand", text).rstrip("?.= ")
+    text = to_digits(re.sub(r"\b\d{1,3}(?: \d{3})+\b(?!/)", lambda number: number[0].replace(" ", ""), text))
     found = _comparison(text) or _steps(text)
-    if not found or re.fullmatch(rf"-?{NUMBER}|pi", found) or _is_a_name(question):
-        return None
-    return found
+    return None if not found or re.fullmatch(rf"-?{NUMBER}|pi", found) else found
 
 
-def _is_a_name(question: str) -> bool:
+def _only_looks_like_one(question: str) -> bool:
     """In a sentence about something else, 2023-24, 24/7 and 3-1 are not sums."""
-    joined = re.search(r"\d[-/]\d", question) and not re.search(r"[+*×÷^%]|\d [-/] \d", question)
+    if len(re.findall(r"\d+", question)) > 3 or not re.search(r"\d[-/]\d", question):
+        return False
+    if re.search(
+        r"[+*×÷^%]|\d [-/] \d|calculat|comput|evaluat|work out|decimal|percent| of \d", question, re.I
+    ):
+        return False
+    if re.search(rf"\b(?:{_MORE}|{_LESS}|plus|minus|times|divided|{UNIT})\b", question, re.I):
+        return False
     other_words = re.sub(r"[\d\W]+", " ", question)
-    about_sums = re.search(r"calculat|comput|evaluat|work out|decimal|percent|fraction", other_words, re.I)
-    return bool(
-        joined
-        and not about_sums
-        and len(re.findall(r"\d+", question)) <= 3
-        and ideas(other_words)[1:]
-        or joined
-        and re.search(r"\b(?:happened|who|when|where)\b", question, re.I)
-    )
+    return len(ideas(other_words)) > 1 or bool(re.search(r"happened|who|when|where", other_words, re.I))
 
 
 def _comparison(text: str) -> str | None:
-    if asked := re.search(rf"\b(?:is|are) (.+?) (?:({_MORE})|({_LESS})) than (.+)", text):
-        sides = _sides([asked[1], asked[4]])
-        if sides and re.search(r"\bhow (?:much|many)\b", text):
-            return _tidy("({}) - ({})".format(*(sides if asked[2] else sides[::-1])))
-        return sides and f" {'>' if asked[2] else '<'} ".join(sides) or None
+    if asked := re.search(rf"(?:^|[,:] )(?:is|are) (.+?) (?:({_MORE})|{_LESS}) than (.+)", text):
+        return f" {'>' if asked[2] else '<'} ".join(_sides([asked[1], asked[3]]))
     if asked := re.search(r"^(?:is|does) (.+?) (?:equal to|equals?|the same as|==?) (.+)", text):
-        sides = _sides([asked[1], asked[2]])
-        return " == ".join(sides) if sides else None
-    if word := re.search(rf"\b(?:{_MORE}|compare|({_LESS}))\b(?!\()", text):
+        return " == ".join(_sides([asked[1], asked[2]]))
+    word = re.search(rf"\b(?:{_MORE}|compare|({_LESS}))\b(?![(]| than)", text)
+    if word and re.search(
+        r"\bwhich\b| or |compare|(?:est|er|max|min|mum) (?:number )?(?:of|among|in)\b", text
+    ):
         options = re.split(r", (?:or |and )?|:| (?:or|and|vs\.?|versus|with) ", text.replace(word[0], ""))
         sides = _sides([option for option in options if re.search(r"\d|\bpi\b|half|third|quarter", option)])
-        if sides and len(sides) > 1 and re.search(r"\b(?:which|what|compare|find)\b|^is ", text):
-            if re.search(r"\b(?:or|of|between|compare|among)\b|:", text) and "left" not in text:
-                return f"{'min' if word[1] else 'max'}({', '.join(sides)})"
+        if len(sides) > 1:
+            return f"{'min' if word[1] else 'max'}({', '.join(sides)})"
     return None
 
 
-def _sides(texts: list[str]) -> list[str] | None:
-    """The things to compare, all in the first one's unit."""
+def _sides(texts: list[str]) -> list[str]:
+    """The things to compare, all in the first one's unit. Empty if one of them is no quantity."""
     unit = re.search(_AMOUNT, texts[0]) if texts else None
-    sides = [(unit and _conversion(f"{text} in {unit[2]}")) or _steps(text) for text in texts]
-    return None if None in sides else [str(side) for side in sides]
+    sides = [(unit and _conversion(f"{text} in {unit[2]}")) or _steps(text) or "" for text in texts]
+    return sides if all(sides) else []
 
 
 def _steps(text: str) -> str | None:
     """In "add 3 and 4, then double it", each step works on the result so far."""
-    result: str | None = ""
-    for step in re.split(
-        r",? (?:and )?then |,? and (?=(?:multiply|divide|subtract|add|double|halve)\b)", text
-    ):
+    result = None
+    for step in re.split(_NEXT_STEP, text):
+        if result is None and not re.search(r"\d", step) and step != text:
+            continue
         step = f"[{result}] {step}" if result else step
-        if not (result := _conversion(step) or _tidy(reduce_phrases(step))):
+        if not (result := _conversion(step) or _tidy(reduce_phrases(_in_one_unit(step)))):
             return None
     return result
+
+
+def _in_one_unit(text: str) -> str:
+    """In "5 km + 300 m", the metres become kilometres."""
+
+    def converted(pair: re.Match[str]) -> str:
+        second = convert(pair[4], pair[5], pair[2])
+        return f"{pair[1]} {pair[3]} [{second.replace('[', '(').replace(']', ')')}]" if second else pair[0]
+
+    return re.sub(rf"{OPERAND} ?({UNIT}) (\+|-|plus|minus) {OPERAND} ?({UNIT})", converted, text)
 
 
 def _conversion(text: str) -> str | None:
     text = re.sub(r"\bhalf an? ", "0.5 ", re.sub(r"(\d+) and a half\b", r"\1.5", text))
     text = re.sub(r"\b(\d+/\d+)(?: of an?)? ", r"[\1] ", text)
-    asked = re.search(
-        rf"how many (?:degrees )?(?P<to>{UNIT})\D*?(?P<amounts>{_AMOUNTS}|(?<=per ){UNIT})", text
-    )
-    asked = asked or re.search(
-        rf"(?P<amounts>{_AMOUNTS})\D*?\b(?:to|into|in|as|how many) (?:degrees )?(?P<to>{UNIT})", text
-    )
-    asked = asked or re.search(rf"\b(?P<to>{UNIT}) (?:in|for|from) (?P<amounts>{_AMOUNTS})", text)
+    asked = next(filter(None, (re.search(pattern, text) for pattern in _CONVERSIONS)), None)
     if not asked or re.search(r"\d", text.replace(asked["amounts"], "")):
         return None
     amounts = re.findall(_AMOUNT, asked["amounts"]) or [("", asked["amounts"])]
-    parts = [convert(amount or "1", unit, asked["to"]) for amount, unit in amounts]
-    return None if None in parts else _tidy(" + ".join(map(str, parts)))
+    parts = [convert(amount or "1", unit, asked["target"]) or "" for amount, unit in amounts]
+    return _tidy(" + ".join(parts)) if all(parts) else None
 
 
 def _tidy(formula: str) -> str | None:
     """The formula with only the parentheses that it needs, or None if it is not one."""
     formula = re.sub(r"(?<![\d.])0+(?=\d)", "", formula.replace("[", "(").replace("]", ")")).strip()
     try:
-        tree = ast.parse(formula, mode="eval")
+        tree = ast.parse(formula, mode="eval").body
     except SyntaxError:
         return None
-    return None if isinstance(tree.body, ast.Tuple) else ast.unparse(tree)
+    # Two operands with nothing between them can read as a call, "(1 + 2) (3)".
+    calls = [node.func for node in ast.walk(tree) if isinstance(node, ast.Call)]
+    is_formula = not isinstance(tree, ast.Tuple) and all(isinstance(name, ast.Name) for name in calls)
+    return ast.unparse(tree) if is_formula else None

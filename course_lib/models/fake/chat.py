@@ -63,13 +63,13 @@ class FakeChatModel(BaseChatModel):
         **kwargs: Any,
     ) -> Iterator[ChatGenerationChunk]:
         reply = self._reply(messages, stop, kwargs)
-        chunks = [AIMessageChunk(word) for word in re.findall(r"\s*\S+|\s+", reply.text)]
+        chunks = [AIMessageChunk(content=word) for word in re.findall(r"\s*\S+|\s+", reply.text)]
         for index, call in enumerate(reply.tool_calls):
             piece = tool_call_chunk(
                 name=call["name"], args=json.dumps(call["args"]), id=call["id"], index=index
             )
-            chunks.append(AIMessageChunk("", tool_call_chunks=[piece]))
-        last = chunks[-1] if chunks else AIMessageChunk("")
+            chunks.append(AIMessageChunk(content="", tool_call_chunks=[piece]))
+        last = chunks[-1] if chunks else AIMessageChunk(content="")
         last.usage_metadata, last.response_metadata = reply.usage_metadata, reply.response_metadata
         last.chunk_position = "last"
         yield from (ChatGenerationChunk(message=chunk) for chunk in [*chunks[:-1], last])

@@ -12,10 +12,10 @@ from course_lib.models.fake.words import as_sentence, sentences
 _TAG = r" ?\[[^\]\n]+\]"
 _VERBS = "mention|name|include|add|state|cover|say|give|list|describe|contain|explain|talk|tell|use"
 
-# What a criterion asks for, how to spot it in a draft, and a sentence that supplies it without stating a fact.
+# What a criterion asks for, how to spot it in a draft, and a sentence that supplies it but states no fact.
 _FEATURES = [
-    (r"example", r"for example|for instance|such as|e\.g\.", "For example, picture {topic} on an ordinary day."),
-    (r"\b(?:a|one|specific|concrete|some) (?:\w+ )?(?:number|figure|statistic)|numbers", r"\d", "Give it 10 minutes."),
+    (r"example", r"for example|for instance|such as|e\.g\.", "For example, picture {topic} on a busy day."),
+    (r"\b(?:a|one|some) (?:\w+ )?(?:number|figure|statistic)|numbers", r"\d", "Give it 10 minutes."),
     (r"reason|\bwhy\b", r"because|so that|which is why", "It matters because small things add up."),
     (r"next step|call to action", r"\b(?:try|start|next|order|visit)\b", "Try it today."),
     (r"(?:asks?|with|has|add|includes?) a question", r"\?", "What would you do first?"),
@@ -23,7 +23,7 @@ _FEATURES = [
     (r"thank|polite", r"\bthank", "Thank you for reading."),
     (r"apolog|sorry", r"sorry|apolog", "We are sorry for the trouble."),
     (r"(?:the|a) (?:\w+ )?(?:setting|parameter)|backticks", r"`[^`]+`|\b[a-z]+_[a-z]+", ""),
-]  # fmt: skip
+]
 
 
 @dataclass(frozen=True)
@@ -37,19 +37,20 @@ class Criterion:
 def understand(text: str) -> Criterion | None:
     """None for what no rule can check, such as "is funny"."""
     plain = text.lower()
-    if length := _length(text):
-        return length
+    if size := re.search(r"(\d+) (word|sentence|character)", to_digits(plain)):
+        return _length(text, int(size[1]), size[2])
+    if re.search(r"shorte[nr]|too long|more concise", plain):
+        return Criterion(text, lambda draft: len(sentences(draft)) < 2, lambda draft, *_: _drop_last(draft))
+    if re.search(r"\b(?:short|brief|concise)\b", plain):
+        return _length(text, 60, "word")
     if re.search(r"\bcit(?:e|es|ing|ation)|\b(?:the|a|its) (?:source|page)|square brackets", plain):
         return Criterion(text, lambda draft: bool(re.search(_TAG, draft)), _cite)
     for asked, sign, stock in _FEATURES:
         if re.search(asked, plain):
             return _feature(text, sign, stock)
     if wanted := re.search(rf"\b(?:{_VERBS})(?:s|es)?\b(?: more| something)?(?: about)? (.+)", text, re.I):
-        return _mention(
-            text,
-            wanted[1].rstrip(".?!"),
-            bool(re.search(r"\b(?:no|not|never|don't)\b", plain[: wanted.start()])),
-        )
+        forbidden = re.search(r"\b(?:no|not|never|don't)\b", plain[: wanted.start()])
+        return _mention(text, wanted[1].rstrip(".?!"), bool(forbidden)) if ideas(wanted[1]) else None
     return None
 
 
@@ -66,7 +67,7 @@ def _feature(text: str, sign: str, stock: str) -> Criterion:
     return Criterion(text, is_met, supply)
 
 
-def _mention(text: str, subject: str, forbidden: bool) -> Criterion | None:
+def _mention(text: str, subject: str, forbidden: bool) -> Criterion:
     wanted = ideas(subject)
 
     def has_it(draft: str) -> bool:
@@ -83,44 +84,27 @@ def _mention(text: str, subject: str, forbidden: bool) -> Criterion | None:
     def remove(draft: str, context: list[Sentence], topic: str) -> str:
         return " ".join(sentence for sentence in sentences(draft) if not has_it(sentence))
 
-    return (
-        Criterion(text, lambda draft: has_it(draft) != forbidden, remove if forbidden else add)
-        if wanted
-        else None
-    )
+    return Criterion(text, lambda draft: has_it(draft) != forbidden, remove if forbidden else add)
 
 
-def _length(text: str) -> Criterion | None:
-    stated = re.search(r"(\d+) (word|sentence|character)", to_digits(text.lower()))
-    if not stated:
-        if re.search(r"shorte[nr]|too long|more concise", text, re.I):
-            return Criterion(
-                text, lambda draft: len(sentences(draft)) < 2, lambda draft, *_: _drop_last(draft)
-            )
-        return (
-            _length_as(text, "at most 60 words") if re.search(r"\b(?:short|brief|concise)\b", text) else None
-        )
+def _length(text: str, limit: int, unit: str) -> Criterion:
     measures: dict[str, Callable[[str], int]] = {
         "word": lambda draft: len(draft.split()),
         "sentence": lambda draft: len(sentences(draft)),
         "character": len,
     }
-    size, limit = measures[stated[2]], int(stated[1])
+    size = measures[unit]
     if re.search(r"at least|(?<!no )(?<!not )(?:more than|longer than|over)|or more", text, re.I):
         return Criterion(text, lambda draft: size(draft) >= limit, _lengthen)
     limit -= bool(re.search(r"under|fewer than|less than", text, re.I))
 
     def shorten(draft: str, context: list[Sentence], topic: str) -> str:
-        while size(draft) > limit and _drop_last(draft) != draft:
-            draft = _drop_last(draft)
-        return draft
+        kept = sentences(draft)
+        while len(kept) > 1 and size(" ".join(kept)) > limit:
+            kept.pop()
+        return " ".join(kept)
 
     return Criterion(text, lambda draft: size(draft) <= limit, shorten)
-
-
-def _length_as(text: str, meaning: str) -> Criterion | None:
-    known = _length(meaning)
-    return known and Criterion(text, known.is_met, known.supply)
 
 
 def _drop_last(draft: str) -> str:

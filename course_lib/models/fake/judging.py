@@ -16,8 +16,8 @@ _USUAL_CRITERIA = "Give an example. Include a number. Give a reason. End with a 
 # Meeting no criterion earns 4 of 10 and meeting all earns 8: the rest is for style, which no rule can judge.
 _WORST, _BEST = 0.4, 0.8
 _NO_ANSWER = re.compile(
-    r"\b(?:do|does|did|could|can) ?n[o']?t (?:tell|know|say|answer|find|calculate|work)\b|have no (?:rule|tool|note)"
-    r"|^error\b",
+    r"\b(?:do|does|did|could|can) ?n[o']?t (?:tell|know|say|answer|find|calculate|work)\b"
+    r"|have no (?:rule|tool)|^error\b",
     re.I,
 )
 _JUDGING_WORDS = mentioned("true false whether message text question user customer request asks contains")
@@ -109,7 +109,7 @@ def _criteria(prompt: Prompt) -> tuple[list[Criterion], list[str]]:
 
 
 def _advice(criterion: Criterion) -> str:
-    """ "Mentions the price" becomes "Mention the price."."""
+    """A criterion as an order: "mentions the price" gives "Mention the price"."""
     verb, _, rest = re.sub(r"^(?:it|the \w+) (?:must |should )?", "", criterion.text, flags=re.I).partition(
         " "
     )

@@ -16,9 +16,13 @@ from course_lib.models.fake.words import is_question, listed, words
 _CATCH_ALL = r"(?:any|every)thing else|otherwise|any other|all other|none of|unsure|in doubt"
 _CATCH_ALL_NAMES = {"other", "unknown", "general", "none", "neutral", "unclear", "fallback", "default"}
 _CODE = re.compile(
-    r"`|\w\.\w+\(|\b[a-z_]\w*\((?!s\))|\w\[[^\]]*\]|\b[a-z_]\w* ?[-+=!]?= ?\S|\b[A-Z]\w+(?:Error|Exception)\b|__\w+__"
-    r"|\*args|\d ?[=!]= ?\d|^\s*(?:def|class|import|for|while|if|try|except)\b.*:\s*$|\b(?:is|returns?|gives?) None\b",
-    re.M,
+    r"""` | \w\.\w+\( | \b[a-z_]\w*\((?!s\)) | \w\[[^\]]*\]    # a code span, a call, an index
+    | \b[a-z_]\w*\ ?[-+=!]?=\ ?\S | \d\ ?[=!]=\ ?\d           # an assignment, a comparison
+    | \b[A-Z]\w+(?:Error|Exception)\b | __\w+__ | \*args | \b(?:is|returns?|gives?)\ None\b
+    | ^[\ \t]*(?:def|class|for|while|if|try|except)\b.*:\s*$
+    | [Ww]hy\ .{0,30}\d\.\d+\ ?[-+*/]\ ?\d                    # only a program gets a sum of decimals wrong
+    """,
+    re.MULTILINE | re.VERBOSE,
 )
 _NEEDS_THOUGHT = (
     r"\b(?:why|compare|explain|differ\w*|recommend|advi[sc]e|should i|better|best|pros|versus|vs|steps)\b"
@@ -48,7 +52,9 @@ class Choice:
 
 def clues(text: str) -> list[Clue]:
     """Each word with its synonyms and kinds, and what the text's shape gives away."""
-    found = [Clue(t, idea(t) | kinds(t)) for t in dict.fromkeys(terms(text)) if not t.isdigit()]
+    found = [
+        Clue(t, idea(t) | kinds(t)) for t in dict.fromkeys(terms(text, with_kinds=True)) if not t.isdigit()
+    ]
     formula = None if re.search(r"\bwhy\b", text, re.I) else expression(text)
     code = _CODE.search(re.sub(r"\b(?:sqrt|abs|log\d*|factorial)\(", "(", text) if formula else text)
     hard = re.search(_NEEDS_THOUGHT, text, re.I) or len(clauses(text)) > 1 or len(words(text)) > 25
@@ -71,10 +77,10 @@ def offered(prompt: Prompt) -> list[str]:
     """The labels that a prompt lists in words."""
     item = r"""["'`*]*[\w-]+["'`*]*"""
     lead = r"(?:one of(?: these)?|word|label|labels|category|categories|as|with|into|only|either|is it):?"
-    for run in re.findall(
-        rf"\b{lead}\s+({item}(?:(?:,? or |,? and |, | ?[|/] ?){item})+)", prompt.instruction, re.I
+    if run := re.search(
+        rf"(?i)\b{lead}\s+({item}(?:(?:,? or |,? and |, | ?[|/] ?){item})+)", prompt.instruction
     ):
-        return listed(run)
+        return listed(run[1])
     described = re.findall(r"^\W*([\w-]+)\W*?(?::| -) \S", prompt.system or prompt.instruction, re.M)
     return described if len(described) > 1 else []
 

@@ -5,8 +5,8 @@ from decimal import Decimal
 
 NUMBER = r"\d+(?:\.\d+)?(?:e-?\d+)?"
 
-_BELOW_TWENTY = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
-    sixteen seventeen eighteen nineteen"""
+_BELOW_TWENTY = """zero one two three four five six seven eight nine ten eleven twelve thirteen
+    fourteen fifteen sixteen seventeen eighteen nineteen"""
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _VALUES = {word: value for value, word in enumerate(_BELOW_TWENTY.split())}
 _VALUES |= {word: 10 * value for value, word in enumerate(_TENS.split(), 2)}
@@ -31,9 +31,10 @@ _SPOKEN = re.compile(
 
 
 def to_digits(text: str) -> str:
-    """ "Two hundred and five" becomes 205, "1,250" becomes 1250 and "1.5 million" becomes 1500000."""
+    """Write "two hundred and five" as 205, "1,250" as 1250 and "1.5 million" as 1500000."""
     text = re.sub(r"(?<![\d.,])\d{1,3}(?:,\d{3})+(?!\d)", lambda number: number[0].replace(",", ""), text)
     text = re.sub(r"(?<![\w.)])\.(?=\d)", "0.", text)
+    text = re.sub(r"(?<=\d) point (?=\d)", ".", text)
     return _SPOKEN.sub(_value, text)
 
 

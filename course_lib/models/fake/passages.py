@@ -56,13 +56,18 @@ def rank(question: str, context: list[Sentence]) -> list[tuple[float, Sentence]]
     headings = {heading: mentioned(heading) for heading in {sentence.heading for sentence in context}}
     scores = dict.fromkeys(context, 0.0)
     own_words = set(terms(question))
-    for idea in ideas(question):
+    wanted = ideas(question)
+    for idea in wanted:
         rarity = math.log(2 + len(context) / (1 + sum(bool(idea & found) for found in said.values())))
         for sentence, found in said.items():
             if idea & found:
                 scores[sentence] += rarity * (1 if idea & found & own_words else 0.8)
             elif idea & headings[sentence.heading]:
                 scores[sentence] += rarity * 0.4
+    for sentence in (sentence for sentence in context if scores[sentence]):
+        # A sentence that opens with the subject is more likely to be about it.
+        opening = set(terms(sentence.text)[: len(wanted)])
+        scores[sentence] *= 1 + 0.5 * sum(bool(idea & opening) for idea in wanted) / len(wanted)
     if re.search(_WANTS_A_FIGURE, question, re.I):
         scores = {s: score * (1.4 if re.search(r"\d", s.text) else 1) for s, score in scores.items()}
     return sorted(((score, sentence) for sentence, score in scores.items()), key=lambda pair: -pair[0])

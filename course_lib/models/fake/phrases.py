@@ -4,123 +4,189 @@ import re
 
 from course_lib.models.fake.numbers import NUMBER
 
+# A minus belongs to a number unless something stands before it to subtract from.
+_SIGN = r"(?:(?<![\w)\]%] )(?<![\w)\]%])-|(?<=[a-z] )-)?"
 # A number, or a formula that an earlier rule has put in square brackets.
-OPERAND = rf"((?:(?<![\w)\]] )(?<![\w)\]])-|(?<=[a-z] )-)?(?<![\w.]){NUMBER}(?!\.?\d)|\[[^\[\]]*\]|\bpi\b)"
+OPERAND = rf"({_SIGN}(?<![\w.]){NUMBER}(?!\.?\d)|\[[^\[\]]*\]|\bpi\b)"
 _ORDINALS = "half third quarter fifth sixth seventh eighth ninth tenth"
-_NTH = {word: n for n, word in enumerate(_ORDINALS.split(), 2)} | {"halve": 2, "fourth": 4}
-_DOWN = r"(?:decreas|reduc|discount|lower|drop|fall|fell|cut|down|off|less|sale)\w*"
-_UP = r"(?:increas|rais|rise|rose|grow|grew|up|plus|add|markup|more|with|including|after)\w*"
+_NTH = {word: n for n, word in enumerate(_ORDINALS.split(), 2)} | {"fourth": 4}
 
-# In a phrase, N is an operand and ~ is any words without one. The first rule that fits is applied first.
-_PHRASES = [
-    (r"\b(?:negative) N|(?:^|(?<=\bis )|(?<=\bof )|(?<=\bby )|(?<=times )|(?<=plus ))minus N", "-{0}{1}"),
-    (r"\b(sqrt|abs|round|log|log10|log2|ln|factorial|exp|floor|ceil|gcd|lcm|max|min|sin|cos|tan)\(([^()a-z]+)\)", "{0}({1})"),
-    (r"\(((?:[-+*/\d. ]|\[[^\[\]]*\])+)\)", "{0}"),
-    (r"N and (?=\[1/|\[\d/)(\[\d/\d+\])|\b(\d+) (\d/\d+)", "{0}{2} + {1}{3}"),
-    (r"(?<![/*\d.])(\d+/\d+)(?= of\b| as\b| to a\b| divided| over)", "{0}"),
-    (r"N ?!(?!=)|N factorial|factorial of N", "factorial({0}{1}{2})"),
-    (r"(?:square root|sqrt)(?: of)? N", "sqrt({0})"),
-    (r"(?:cube|cubic|cubed) root of N", "{0} ** (1/3)"),
-    (r"N(?:st|nd|rd|th) root of N", "{1} ** (1/{0})"),
-    (r"N(?:st|nd|rd|th) power of N", "{1} ** {0}"),
-    (r"N,? (?:squared|square (?:it|that|the result))|square (?:of )?N", "({0}{1}) ** 2"),
-    (r"N,? (?:cubed|cube (?:it|that|the result))|cube (?:of )?N", "({0}{1}) ** 3"),
-    (r"N (?:raised )?to (?:the )?(?:power (?:of )?)N|N (?:raised to(?: the)?|to the) N(?:st|nd|rd|th)?", "({0}{2}) ** {1}{3}"),
-    (r"log(?:arithm)?(?: to)?(?: the)? base N of N", "log({1}, {0})"),
-    (r"(?:natural log(?:arithm)?|ln)(?: of)? N", "log({0})"),
-    (r"\blog(?:arithm|10)?(?: of)? N", "log10({0})"),
-    (r"absolute value of N", "abs({0})"),
-    (r"(?:gcd|hcf|(?:greatest|highest) common \w+) of N and N", "gcd({0}, {1})"),
-    (r"(?:lcm|(?:least|lowest) common multiple) of N and N", "lcm({0}, {1})"),
-    (r"remainder ~N ~(?:divided by|by|/) N|N ?(?:mod|modulo|%) ?N", "{0}{2} % {1}{3}"),
-    (r"N is (?:divisible by|a multiple of) N|is N (?:divisible by|a multiple of) N", "{0}{2} % {1}{3} == 0"),
-    (r"(?:%|percentage) ~from N ~to N|from N ~to N(?=~(?:%|percentage))", "({1}{3} - {0}{2}) / {0}{2} * 100"),
-    (r"what (?:%|percentage) of N ~(?:is|are) N", "{1} / {0} * 100"),
-    (r"N ~(?:what|as a) (?:%|percentage) of N", "{0} / {1} * 100"),
-    (r"(?:%|percentage) ~N ~out of N|N ~out of N(?=~(?:%|percentage))", "{0}{2} / {1}{3} * 100"),
-    (r"N (?:as|to|into|in) (?:a )?(?:%|percentage)", "{0} * 100"),
-    (r"N is N % of what", "{0} / ({1} / 100)"),
-    (r"N % of (?:what|a number)~is N", "{1} / ({0} / 100)"),
-    (r"(?=.*compound)~N ~N % ~N years", "{0} * (1 + {1} / 100) ** {2}"),
-    (r"interest ~N ~N % ~N years", "{0} * {1} / 100 * {2}"),
-    (r"N % of (?:an? |the |my )?N", "{0} / 100 * {1}"),
-    (r"(?=.*(?:save|saving|is the (?:tip|tax|discount)))~(?:N % ~N|N ~N %)", "{0}{3} / 100 * {1}{2}"),
-    (rf"N ~(?:\b{_DOWN}|\bminus|-) ~N %|\b{_DOWN} ~N ~by N %|N ~N % {_DOWN}", "{0}{2}{4} * (1 - {1}{3}{5} / 100)"),
-    (rf"N % {_DOWN} ~N", "{1} * (1 - {0} / 100)"),
-    (rf"N ~(?:\b{_UP}|\+) ~N %|\b{_UP} ~N ~by N %|N ~N % (?:increase|raise|rise)", "{0}{2}{4} * (1 + {1}{3}{5} / 100)"),
-    (r"add ~N % ~to ~N|N % (?:more|higher|increase) ~N", "{1}{3} * (1 + {0}{2} / 100)"),
-    (r"N % ~\b(?:on|of|for) ~N|\b(?:tip|tax|vat) ~N ~N %", "{0}{3} / 100 * {1}{2}"),
-    (r"N %", "{0} / 100"),
-    (r"(\[[^\[\]]*/[^\[\]]*\]) (?:of )?N", "{0} * {1}"),
-    (r"(?:double|twice) N|N,? (?:doubled|double (?:it|that|the result))", "2 * {0}{1}"),
-    (r"(?:triple|thrice) N|N,? (?:tripled|triple (?:it|that|the result))", "3 * {0}{1}"),
-    (r"halve N|N,? (?:halved|halve (?:it|that|the result))", "{0}{1} / 2"),
-    (r"difference (?:between|of) N ~and N", "abs({0} - {1})"),
-    (r"(?:subtract|take|deduct)(?: away)? N (?:away )?from N|N (?:less than|fewer than|subtracted from) N", "{1}{3} - {0}{2}"),
-    (r"(?:add N to|N more than) N|(?:increase|raise) N by N", "{0}{1}{3} + {2}{4}"),
-    (r"(?:decrease|reduce) N by N", "{0} - {1}"),
-    (r"multiply N (?:by|with) N", "{0} * {1}"),
-    (r"times (?:does|can|will) N (?:go|fit) in(?:to)? N", "{1} / {0}"),
-    (r"(?:divide|split|share|quotient of|ratio of) ~N ~\b(?:by|between|among|amongst|into|and|to|across) N", "{0} / {1}"),
-    (r"N ~\b(?:split|shared?|divided?)\b~N|(?:divide|split|share) ~N N(?= ways)", "{0}{2} / {1}{3}"),
-    (r"N ~(?:split|share)\w* ~N", "{1} / {0}"),
-    (r"round N to N (?:decimal|place|dp)", "round({0}, {1})"),
-    (r"round N(?= to the nearest (?:whole|integer)|$)", "round({0})"),
-    (r"area of a circle ~radius ~N", "pi * {0} ** 2"),
-    (r"circumference ~radius ~N", "2 * pi * {0}"),
-    (r"area of a (?:rectangle|room|field|garden|floor)~N ~N|area ~N ~by N", "{0}{2} * {1}{3}"),
-    (r"N ~\bin N (?:hours?|minutes?|seconds?)(?=~speed)|speed ~N ~\bin N", "{0}{2} / {1}{3}"),
-    (r"N ~\b(?:at|for|of|cost|costing|with) N ~\b(?:each|apiece|per)\b|N ~\b(?:each|per|mph|km/h|an? (?:hour|day|week|month))\b~N", "{0}{2} * {1}{3}"),
-    (r"\b(?:each|1) \w+ (?:costs?|holds?|has|weighs?) N~N|N (?:boxes|packs|bags|rows|groups|lots|sets) of N", "{0}{2} * {1}{3}"),
-]  # fmt: skip
+# The shorthand of the phrases below.
+_SHORTHAND = {
+    "DOWN": r"\b(?:decreas|reduc|discount|lower|drop|fall|fell|cut|down|off|less|sale|minus)\w*",
+    "UP": r"\b(?:increas|rais|rise|rose|grow|grew|up|plus|add|markup|more|higher|with|including|after)\w*",
+    "IT": r"(?:it|that|the result)",
+    "TH": r"(?:st|nd|rd|th)",
+    "RATE": r"\b(?:each|apiece|per|mph|km/h|an? (?:hour|day|week|month|year))\b",
+    "N": OPERAND,
+    "~": r"[^\d\[\]]*?",  # any words without an operand
+}
+# The first formula with a phrase that fits is applied first. {0} is that phrase's first operand.
+_PHRASES: list[tuple[str, ...]] = [
+    ("-{0}", "negative N", r"(?:^|(?<=\b(?:is|of|by) )|(?<=times )|(?<=plus ))minus N"),
+    ("{0}({1})", r"\b(sqrt|abs|round|log|log10|factorial|exp|floor|ceil|gcd|lcm|max|min)\(([^()a-z]+)\)"),
+    ("{0}", r"\(((?:[-+*/\d. ]|\[[^\[\]]*\])+)\)"),
+    ("{0} + {1}", r"(?<!of )(?<!add )\b(\d+) and (\[\d/\d+\])", r"\b(\d+) (\d/\d+)"),
+    ("{0}", r"(?<![/*\d.])(\d+/\d+)(?= (?:of|as|to a|divided|over|squared)\b)", r"(?<=by )(\d+/\d+)"),
+    # Powers and functions
+    (
+        "factorial({0})",
+        r"(?:^|(?<=is )|(?<=[-+*/(] )|(?<=[-+*/(])|(?<=calculate ))N!(?![=!])",
+        "N factorial",
+        "factorial of N",
+    ),
+    ("sqrt({0})", r"(?:square root|sqrt)(?: of)? N"),
+    ("{0} ** (1/3)", r"(?:cube|cubic|cubed) root of N"),
+    ("{1} ** (1/{0})", "NTH root of N"),
+    ("{1} ** {0}", "NTH power of N"),
+    ("({0}) ** 2", "N,? (?:squared|square IT)", r"\bsquare (?:of )?N", "area of a square ~N"),
+    ("({0}) ** 3", "N,? (?:cubed|cube IT)", r"\bcube (?:of )?N"),
+    (
+        "({0}) ** {1}",
+        "N (?:raised )?to (?:the )?power (?:of )?N",
+        "N (?:raised to|raised to the|to the) N(?:TH power|TH)?",
+    ),
+    ("log({1}, {0})", r"log(?:arithm)?(?: to)?(?: the)? base N of N"),
+    ("log({0})", r"(?:natural log(?:arithm)?|\bln)(?: of)? ?N"),
+    ("log10({0})", r"\blog(?:arithm|10)?(?: of)? N"),
+    ("abs({0})", "absolute value of N"),
+    ("gcd({0}, {1})", r"(?:gcd|hcf|(?:greatest|highest) common \w+) of N and N"),
+    ("lcm({0}, {1})", "(?:lcm|(?:least|lowest) common multiple) of N and N"),
+    ("{0} % {1}", "remainder ~N ~(?:by|/) ?N", "N ?(?:mod|modulo|%) ?(?!-)N"),
+    ("{0} % {1} == 0", "N (?:is )?(?:divisible by|a multiple of) N"),
+    # Percentages
+    ("({1} - {0}) / {0} * 100", r"(?<!\d )% ~from ~N ~to N", r"from N ~to N~(?<!\d )%"),
+    ("{1} / {0} * 100", "what % of N ~(?:is|are) N"),
+    ("{0} / {1} * 100", "N ~(?:what|as a) % of N", r"(?<!\d )% ~N ~of N", r"N ~out of N~(?<!\d )%"),
+    ("{0} * 100", "N (?:as|to|into|in) (?:a )?%"),
+    ("{0} / ({1} / 100)", "N is N % of what"),
+    ("{1} / ({0} / 100)", "N % of (?:what|a number)~is N"),
+    ("{0} * (1 + {1} / 100) ** {2}", "^(?=.*compound)~N ~N % ~N years"),
+    ("{0} * {1} / 100 * {2}", "interest ~N ~N % ~N years"),
+    (
+        "{0} / 100 * {1}",
+        "N % of (?:an? |the |my )?N",
+        "^(?=.*(?:sav[ei]|is the (?:tip|tax|discount)\\b))~N % ~N",
+    ),
+    ("{1} / 100 * {0}", "^(?=.*(?:sav[ei]|is the (?:tip|tax|discount)\\b))~N ~N %"),
+    ("{0} * (1 - {1} / 100)", "N~(?:DOWN|-) ?~N %", "DOWN ~N ~by N %", "N ~N % DOWN"),
+    ("{1} * (1 - {0} / 100)", "N % DOWN ~N"),
+    ("{0} * (1 + {1} / 100)", r"N~(?:UP|\+) ?~N %", "UP ~N ~by N %", "N ~N % UP"),
+    ("{1} * (1 + {0} / 100)", "add ~N % ~to ~N", "N % UP ~N", "^(?=.*total)~N % ~N"),
+    ("{0} / 100 * {1}", r"N % ~\b(?:on|of|for) ~N"),
+    ("{1} / 100 * {0}", r"\b(?:tip|tax|vat) ~N ~N %"),
+    ("{0} / 100", "N %"),
+    # The four operations
+    ("{0} * {1}", r"(\[[^\[\]]*/[^\[\]]*\]) (?:of )?N", "multiply N (?:by|with) N"),
+    ("2 * {0}", "(?:double|twice) N", "N,? (?:doubled|double IT)"),
+    ("3 * {0}", "(?:triple|thrice) N", "N,? (?:tripled|triple IT)"),
+    ("{0} / 2", "halve N", "N,? (?:halved|halve IT)"),
+    ("abs({0} - {1})", "difference (?:between|of) N ~and N", r"how (?:much|many) \w+ is N ~than N"),
+    (
+        "{1} - {0}",
+        "(?:subtract|take|deduct)(?: away)? N (?:away )?from N",
+        "N (?:less than|fewer than|subtracted from) N",
+    ),
+    (
+        "{0} + {1}",
+        "add N to N",
+        "N more than N",
+        "(?:increase|raise) N by N",
+        "N and N (?:added|together|make)",
+    ),
+    ("{0} - {1}", "(?:decrease|reduce) N by N"),
+    (
+        "{1} / {0}",
+        "times (?:does|can|will) N (?:go|fit) in(?:to)? N",
+        r"N (?:people|friends)~(?:split|share)~N",
+    ),
+    (
+        "{0} / {1}",
+        r"(?:divide|split|share|quotient of|ratio of) ~N ~\b(?:by|between|among|into|and|to|across) N",
+        r"N ~\b(?:split|shared?|divided?)\b~\b(?:between|among|amongst|into|across) N",
+        r"(?:divide|split|share) ~N N(?= ways)",
+    ),
+    ("round({0}, {1})", "round N to N (?:decimal|place|dp)"),
+    ("round({0})", "round N(?= to the nearest (?:whole|integer)|$)"),
+    # Small stories
+    ("pi * {0} ** 2", "area of a circle ~radius ~N"),
+    ("2 * pi * {0}", "circumference ~radius ~N"),
+    ("{0} * {1}", "area of a (?:rectangle|room|field|garden|floor)~N ~N", "area ~N ~by N"),
+    ("{0} / {1}", r"N ~\bin N(?= (?:hour|minute|second)~(?:speed|fast))", r"speed ~N ~\bin N"),
+    ("{1} / {0} * {2}", r"N \w+ costs? N~how much ~N"),
+    ("{1} / {0}", r"N \w+ costs? N~how much ~each"),
+    ("{0} / 12", r"N (?:\w+ )?(?:a|per) year~(?:a|per|each) month"),
+    ("{0} * 12", r"N (?:\w+ )?(?:a|per) month~(?:a|per|each) year"),
+    ("{0} / {1}", r"^(?=.*how long)~N ~\bat N(?= ?~RATE)"),
+    (
+        "{0} * {1}",
+        r"N ~\b(?:at|for|of|cost|costing|with) N(?= ~RATE)",
+        r"N ~RATE~\b(?:for|in|are|is|do|of|over|after|buy) N",
+        r"\b(?:each|an?) \w+ (?:costs?|holds?|has|weighs?) N~how (?:much|many) ~N",
+        "N (?:boxes|packs|bags|rows|groups|lots|sets) (?:of|with) N",
+    ),
+]
 _LISTS = {"sum|total|add(?: up| together)?": " + ", "product|multiply": " * ", "average|mean": " + "}
 _OPERATORS = {
-    r"times|multipl(?:y|ied)(?: it| that| the result)? by|x": "*",
-    r"divided?(?: it| that| the result)? by|over|out of": "/",
-    r"plus|add(?:ed to)?|increased by|(?:buy|buys|bought|gets?|got|gains?|finds?|found|earns?)(?: another)?": "+",
-    r"minus|subtract|less|take away|decreased by|reduced by|eats?|ate|loses?|lost|spends?|spent|sells?|sold"
-    r"|(?:gives?|gave)(?: away)?": "-",
+    "*": "times|multipl(?:y|ied)(?: IT)? by|x",
+    "/": "divided?(?: IT)? by|over|out of",
+    "+": "plus|add|added to|increased by|(?:buys?|bought|gets?|got|gains?|finds?|found|earns?)(?: another)?",
+    "-": "minus|subtract|less|take away|(?:decreased|reduced) by|eats?|ate|loses?|lost"
+    "|spends?|spent|sells?|sold|(?:gives?|gave)(?: away)?",
 }
-_OUTSIDE_BRACKETS = r"(?![^\[]*\])(?:{})"
+# If one of these is left over, the question holds mathematics that no phrase understood.
+_NOT_UNDERSTOOD = (
+    r"%|\d[xyn]\b|\b(?:sine?|cos|cosine|tan|tangent|root|power|prime|log2?|average|mean|median|derivative"
+    r"|integral|solve|binary|hex|digits?|reciprocal|nearest(?! whole| integer)|twice|double)\b"
+)
+
+
+def _spelt_out(phrase: str) -> str:
+    for short, pattern in _SHORTHAND.items():
+        phrase = phrase.replace(short, pattern)
+    return phrase
+
+
+_OUTSIDE_BRACKETS = r"(?![^\[]*\])"
 _RULES = [
-    (re.compile(_OUTSIDE_BRACKETS.format(phrase.replace("N", OPERAND).replace("~", r"[^\d\[\]]*?"))), formula)
-    for phrase, formula in _PHRASES
+    (re.compile(f"{_OUTSIDE_BRACKETS}(?:{_spelt_out(phrase)})"), formula)
+    for formula, *phrases in _PHRASES
+    for phrase in phrases
 ]
 
 
 def reduce_phrases(text: str) -> str:
     """Replace each phrase by its formula, and drop the words that are left."""
-    text = _fractions(re.sub(r"\bper ?cent\b", "%", text))
-    text = re.sub(r"(?<=\d)x(?=\d)|(?<=[\d)])(?=\()(?<!log10)(?<!log2)", " * ", text)
+    text = _fractions(re.sub(r"\bper ?cent(?:age)?\b", "%", text))
+    text = re.sub(r"(?<=\d)x(?=\d)|(?<=[\d)])(?<!log10)(?<!log2)(?=\()", " * ", text)
     while (shorter := _apply_one(text)) != text:
         text = shorter
-    for phrase, symbol in _OPERATORS.items():
-        text = re.sub(
-            rf"([\d\]][^\d\[\]]*?)\b(?:{phrase}) (?=(?:the )?(?:[-\d\[(]|pi\b))", rf"\1 {symbol} ", text
-        )
-    kept = re.findall(
-        rf"\[[^\[\]]*\]|\bpi\b|{NUMBER}|(?<![a-z])-|-(?![a-z])(?<![a-z]-)|[<>=!]=|\*\*|//|[+*/()<>]", text
-    )
-    return " ".join(kept)
+    if re.search(_NOT_UNDERSTOOD, re.sub(r"\[.*?\]|average speed", "", text)):
+        return ""
+    for symbol, phrase in _OPERATORS.items():
+        between_operands = rf"([\d\])]~)\b(?:{phrase}) (?=(?:the )?(?:[-\d\[(]|pi\b))"
+        text = re.sub(_spelt_out(between_operands), rf"\1 {symbol} ", text)
+    symbols = r"(?<![a-z])[-/]|[<>=!]=|\*\*|[+*()<>]"
+    return " ".join(re.findall(rf"\[.*?\]|\bpi\b|{NUMBER}|//|{symbols}", text))
 
 
 def _fractions(text: str) -> str:
-    def fraction(spoken: re.Match[str]) -> str:
-        return f"[{spoken[1] or 1}/{_NTH[spoken[2]]}]"
-
     nth = "|".join(_NTH)
     text = re.sub(
         rf"\b({nth})(?= root| power)|(?<=to the )({nth})\b", lambda word: f"{_NTH[word[0]]}th", text
     )
-    return re.sub(rf"\b(?:(\d+)[ -]|an? |(?=half))({nth})s?\b", fraction, text)
+    spoken = rf"\b(?:(\d+)[ -]|an? |(?=half))({nth})s?\b"
+    return re.sub(spoken, lambda fraction: f"[{fraction[1] or 1}/{_NTH[fraction[2]]}]", text)
 
 
 def _apply_one(text: str) -> str:
     for pattern, formula in _RULES:
         if found := pattern.search(text):
-            return _replace(found, formula.format(*found.groups("")))
+            return _replace(found, formula.format(*found.groups()))
     for words, operator in _LISTS.items():
-        if found := re.search(rf"\b(?:{words})(?: of)?:? ({OPERAND}(?:(?:,? and |, ?| ){OPERAND})+)", text):
+        if found := re.search(
+            _spelt_out(rf"\b(?:{words})(?: of)?:? (N(?:(?:,? and |, ?| )(?:the )?N)+)"), text
+        ):
             items = re.findall(OPERAND, found[1])
             formula = operator.join(items)
             return _replace(found, f"({formula}) / {len(items)}" if "mean" in words else formula)

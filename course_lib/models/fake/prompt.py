@@ -22,7 +22,10 @@ _LABELS = {
     "tried": "(?:already )?(?:tried|searched)",
 }
 _ANY_LABEL = "|".join(f"(?P<{part}>{labels})" for part, labels in _LABELS.items())
-_LABEL = re.compile(rf"(?:^[ \t]*|(?<=[.?!] ))(?=[A-Z])(?i:{_ANY_LABEL}):", re.M)
+# A label is capitalised and opens a line or a sentence, or it ends a line such as "Use this context:".
+_LABEL = re.compile(
+    rf"(?:(?:^[ \t]*|(?<=[.?!] ))(?=[A-Z])|(?:(?<=this )|(?<=following ))(?=context))(?i:{_ANY_LABEL}):", re.M
+)
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,8 @@ def read(messages: Sequence[BaseMessage]) -> Prompt:
         instruction = f"{instruction}\n{lead}".strip()
         lead = lead if "?" in lead and "draft" not in parts else ""
     question = user_parts.get("question") or lead or parts.get("question", "")
+    if not question and parts.get("context", "").endswith("?"):
+        parts["context"], _, question = parts["context"].rpartition("\n")
     parts["question"] = f"{question}\n{parts.pop('code', '')}".strip()
     return Prompt(instruction, system=system, history=chat[: max(last, 0)], turn=chat[last + 1 :], **parts)
 

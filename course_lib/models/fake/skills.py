@@ -9,17 +9,21 @@ from course_lib.models.fake.words import sentences
 
 OFF_LIST_LABEL = "unsure"
 
-# A verb is an order only where it opens a sentence: "Rate the draft", but not "the exchange rate".
-_ORDER = r"(?:^|[:,]\s+|please |(?:can|could) you |and |then |is to |you )"
+_WANTS_A_LABEL = (
+    r"classif|categori[sz]e|sentiment|\b(?:route|label|choose|pick|decide|one word|one of|yes or no)"
+    r"|(?:reply|answer|respond) (?:with|only)"
+)
+_WANTS_ONLY_A_NUMBER = (
+    r"(?:only|just)(?: with)? (?:the|a) (?:number|score)|(?:number|score) only|with a number\."
+)
 
 
 def reply(prompt: Prompt, off_list: bool = False) -> str:
     """Follow the instruction; failing that, the user's own words; failing that, answer or chat."""
-    for reading in (prompt, prompt.as_typed()):
+    # Beside a context, the user's words are a question about it, whatever verb they start with.
+    for reading in [prompt] if prompt.context is not None else [prompt, prompt.as_typed()]:
         if text := _label(reading, off_list) or _follow(reading):
             return text
-        if prompt.context is not None:
-            break
     return conversation.recall(prompt) or answers.answer(prompt) or conversation.chat(prompt) or NO_RULE
 
 
@@ -35,22 +39,12 @@ def _follow(prompt: Prompt) -> str | None:
 
 
 def _label(prompt: Prompt, off_list: bool) -> str | None:
-    if not prompt.asks(
-        r"classif|categori[sz]e|\broute\b|\blabel|one word|one of|choose|\bpick\b|decide|sentiment|(?:reply|answer|respond) (?:with|only)|yes or no"
-    ):
-        return None
-    offered = (
-        ["yes", "no"]
-        if prompt.asks(r"\byes\W+or\W+no\b") and not labels.offered(prompt)
-        else labels.offered(prompt)
-    )
-    if not offered:
+    offered = ["yes", "no"] if prompt.asks(r"\byes\W+or\W+no\b") else labels.offered(prompt)
+    if not offered or not prompt.asks(_WANTS_A_LABEL) or prompt.material == prompt.instruction:
         return None
     if off_list:
         return OFF_LIST_LABEL
     if len(offered) == 2 and offered[0].lower() in judging.YES:
-        if prompt.question == prompt.instruction and prompt.context is None:
-            return None
         return offered[not judging.judge(prompt).passed]
     choice = labels.pick(prompt, offered)
     return NO_RULE if choice.reason == NO_RULE else choice.label
@@ -60,22 +54,41 @@ def _score(prompt: Prompt) -> str | None:
     if prompt.material == prompt.instruction:
         return None
     points, top, feedback = judging.score(prompt)
-    only_number = prompt.asks(
-        r"only (?:with )?(?:the|a) (?:number|score)|(?:number|score) only|(?:just|with) (?:the|a)(?: single)? number\."
+    if prompt.asks(_WANTS_ONLY_A_NUMBER):
+        return str(round(points))
+    return f"Score: {round(points)}/{top:g}. {feedback}"
+
+
+def _gap(prompt: Prompt) -> str | None:
+    return (
+        "{}\nFollow-up query: {}".format(*questions.gap(prompt)) if prompt.summary or prompt.topic else None
     )
-    return str(round(points)) if only_number else f"Score: {round(points)}/{top:g}. {feedback}"
 
 
+def _order(verbs: str, thing: str = "") -> str:
+    """A verb is an order only where it opens a clause: "Rate the draft", but not "the exchange rate"."""
+    return rf"(?:^|[:,] |\b(?:please|you|and|then|is to) )(?:{verbs})\b" + (thing and rf".*\b(?:{thing})\b")
+
+
+_WRITE = "write|rewrite|rephrase|reword|turn|convert|translate|generate|create|give|tell|make|extend|update"
 _SKILLS: list[tuple[str, Callable[[Prompt], str | None]]] = [
-    (r"\bexpression\b", lambda prompt: arithmetic.expression(prompt.material) or NO_RULE),
-    (r"line at fault|\b(?:explain|debug)\b[^.]*\b(?:code|bug|snippet)\b", answers.explain_code),
-    (r"\bgaps?\b|what is missing|follow-up quer", lambda prompt: "{}\nFollow-up query: {}".format(*questions.gap(prompt))),
-    (rf"{_ORDER}(?:score|rate|grade|evaluate|critique|review)\b", _score),
-    (rf"{_ORDER}(?:split|break|decompose)\b|sub-?questions", lambda prompt: "\n".join(questions.split(prompt.material))),
-    (rf"{_ORDER}(?:re)?(?:write|phrase|word|turn|generate|create|give)\b[^.]*\b(?:query|keywords|synonyms)\b|{_ORDER}re(?:write|phrase|word) (?:the|this) question", questions.search_query),
-    (rf"{_ORDER}(?:summari[sz]e|combine|merge|synthesi[sz]e|(?:extend|update|write|create|give)\b[^.]*\bsummary)\b", answers.summarise),
-    (rf"{_ORDER}(?:polish|proofread|tidy|shorten|condense|edit|improve|revise|rewrite)\b", writing.polish),
-    (rf"{_ORDER}answer\b", answers.answer),
-    (r"\b(?:jokes?|pun|comedian)\b", lambda prompt: " ".join(writing.joke(prompt))),
-    (rf"{_ORDER}(?:write|draft|compose)\b", writing.draft),
-]  # fmt: skip
+    (
+        _order(f"{_WRITE}|reply", "expression"),
+        lambda prompt: arithmetic.expression(prompt.material) or NO_RULE,
+    ),
+    (_order("explain|debug|quote", "code|bug|snippet|line at fault"), answers.explain_code),
+    (r"\bgaps?\b|what is missing|follow-up quer", _gap),
+    (_order("score|rate|grade|evaluate|critique|review"), _score),
+    (
+        _order("split|break|decompose|plan", "questions?|parts"),
+        lambda p: "\n".join(questions.split(p.material)),
+    ),
+    (_order(_WRITE, "query|keywords|synonyms"), questions.search_query),
+    (_order("rewrite|rephrase|reword", "(?:the|this) question"), questions.search_query),
+    (_order("summari[sz]e|combine|merge|synthesi[sz]e"), answers.summarise),
+    (_order(_WRITE, "summary"), answers.summarise),
+    (_order("polish|proofread|tidy|shorten|condense|edit|improve|revise|rewrite"), writing.polish),
+    (_order("answer"), answers.answer),
+    (_order(_WRITE, "jokes?|pun") + r"|\bjokes? about\b", lambda prompt: " ".join(writing.joke(prompt))),
+    (_order("write|draft|compose"), writing.draft),
+]

@@ -127,7 +127,8 @@ class Form:
         if "summary" in called:
             return answers.summarise(replace(prompt, instruction=prompt.instruction or "Summarise."))
         if called & {"answer", "reply", "response", "draft", "advice"}:
-            return skills.reply(prompt)
+            # After tool calls, the context is the report of their results.
+            return prompt.context if prompt.turn and prompt.context else skills.reply(prompt)
         if called & {"topic", "title", "subject"}:
             topic = writing.topic_of(prompt)
             return as_sentence(topic, "") if "title" in called else topic

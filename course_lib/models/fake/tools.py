@@ -6,7 +6,7 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 
-from course_lib.models.fake.answers import evidence
+from course_lib.models.fake.answers import answer
 from course_lib.models.fake.conversation import chat
 from course_lib.models.fake.extraction import Schema, extract
 from course_lib.models.fake.labels import clues
@@ -16,6 +16,7 @@ from course_lib.models.fake.vocabulary import mentioned
 from course_lib.models.fake.words import as_sentence, is_question, words
 
 Call = tuple[str, dict[str, Any]]
+Request = tuple[Schema | None, str]
 
 # Every tool gets, checks or finds something, so these words tell none of them apart.
 _ANY_TOOL = mentioned("check find fetch lookup given tool current result args specified two number name")
@@ -56,29 +57,23 @@ def results(prompt: Prompt) -> list[tuple[Call, ToolMessage]]:
 
 def report(prompt: Prompt, tools: list[Schema]) -> str:
     """Say what each tool returned, and which parts of the question no tool fits."""
-    lines = []
-    for (name, arguments), result in results(prompt):
-        text = result.text.strip()
-        if _failed(result):
-            lines.append(
-                as_sentence(
-                    f"The {name} tool failed: {re.sub(r'^Error:? *', '', text).partition(chr(10))[0]}"
-                )
-            )
-        elif len(words(text)) > _LONG_RESULT and (best := evidence(replace(prompt, context=text))):
-            lines += [sentence.text for sentence in best]
-        elif len(re.findall(r"\b[^\W\d]+ ", text)) >= 3 and text[0] not in "[{":
-            lines.append(as_sentence(text))
-        else:
-            lines.append(
-                as_sentence(
-                    f"The result of {name}({', '.join(map(str, arguments.values()))}) is {text or 'empty'}"
-                )
-            )
+    lines = [as_sentence(_tell(call, result, prompt)) for call, result in results(prompt)]
     for tool, text in _requests(prompt.question, tools) if tools else []:
         if tool is None and is_question(text):
             lines.append(chat(replace(prompt, question=text)) or f'I have no tool for "{text}"')
     return " ".join(lines)
+
+
+def _tell(call: Call, result: ToolMessage, prompt: Prompt) -> str:
+    name, arguments = call
+    text = result.text.strip()
+    if _failed(result):
+        return f"The {name} tool failed: " + re.sub(r"^Error: *", "", text).partition("\n")[0]
+    if len(words(text)) > _LONG_RESULT:
+        return answer(replace(prompt, context=text)) or text
+    is_a_sentence = len(re.findall(r"\b[^\W\d]+ ", text)) >= 3 and text[0] not in "[{"
+    given = ", ".join(map(str, arguments.values()))
+    return text if is_a_sentence else f"The result of {name}({given}) is {text or 'empty'}"
 
 
 def ask_for_arguments(prompt: Prompt, tools: list[Schema]) -> str | None:
@@ -91,30 +86,28 @@ def ask_for_arguments(prompt: Prompt, tools: list[Schema]) -> str | None:
     return None
 
 
-def _requests(question: str, tools: list[Schema]) -> list[tuple[Schema | None, str]]:
-    """Each thing that is asked, with its tool. A piece that names no tool belongs with its neighbour."""
-    requests: list[tuple[Schema | None, str]] = []
-    for clause in clauses(question):
-        start = len(requests)
-        for piece in re.split(r"(?<=[.!,])(?= )|(?= and )|(?<!and)(?<!,)(?= then )", clause):
-            tool = _best_tool(piece, tools)
-            last = requests[-1][0] if len(requests) > start else None
-            if len(requests) > start and (
-                not tool
-                or not last
-                or (tool is last and "then" not in piece and not _arguments(tool, piece, True))
-            ):
-                requests[-1] = (last or tool, requests[-1][1] + piece)
-            else:
-                requests.append((tool, piece))
+def _requests(question: str, tools: list[Schema]) -> list[Request]:
+    """Each thing that is asked, with its tool. A search tool takes the questions that fit no other."""
     search = next((tool for tool in tools if re.search("search|retriev", tool["name"], re.I)), None)
-    return [
-        (
-            tool or (search if is_question(text) and not chat(Prompt(question=text)) else None),
-            text.strip(" ,."),
-        )
-        for tool, text in requests
-    ]
+    requests = []
+    for clause in clauses(question):
+        for tool, text in _pieces(clause, tools):
+            worth_a_search = is_question(text) and not chat(Prompt(question=text))
+            requests.append((tool or (search if worth_a_search else None), text.strip(" ,.")))
+    return requests
+
+
+def _pieces(clause: str, tools: list[Schema]) -> list[Request]:
+    """Cut at "and", "then" and commas. A piece that cannot be a call of its own stays with its neighbour."""
+    first, *others = re.split(r"(?<=[.!,])(?= )|(?= and )|(?<!and)(?<!,)(?= then )", clause)
+    pieces = [(_best_tool(first, tools), first)]
+    for piece in others:
+        tool, (last_tool, last_text) = _best_tool(piece, tools), pieces[-1]
+        if tool and last_tool and (tool is not last_tool or "then" in piece or _arguments(tool, piece, True)):
+            pieces.append((tool, piece))
+        else:
+            pieces[-1] = (last_tool or tool, last_text + piece)
+    return pieces
 
 
 def _best_tool(text: str, tools: list[Schema]) -> Schema | None:

@@ -31,15 +31,18 @@ for _kind, _members in _FILE["kinds"].items():
     for _entry in _entries(_members):
         _KINDS[term(_entry)].update(map(term, _entries(_kind)))
 _VAGUE = frozenset(map(term, _entries(_FILE["vague"])))
+_SYNONYM_TERMS = {*_SAME, *_VAGUE}
+_ALL_TERMS = {*_SYNONYM_TERMS, *_KINDS}
 
 
-def terms(text: str) -> list[str]:
+def terms(text: str, with_kinds: bool = False) -> list[str]:
     """The stems of a text, with a known phrase such as "money back" kept as one term."""
     found, plain, start = [], words(text), 0
+    known = _ALL_TERMS if with_kinds else _SYNONYM_TERMS
     stemmed = [stem(word) for word in plain]
     while start < len(plain):
         phrases = (" ".join(stemmed[start : start + size]) for size in range(_LONGEST_PHRASE, 1, -1))
-        phrase = next((p for p in phrases if " " in p and (p in _SAME or p in _KINDS)), "")
+        phrase = next((p for p in phrases if " " in p and p in known), "")
         if phrase or plain[start] not in STOP_WORDS:
             found.append(phrase or stemmed[start])
         start += phrase.count(" ") + 1

@@ -7,15 +7,16 @@ from functools import lru_cache
 import snowballstemmer
 
 _STOP_WORDS = """
-    a about after again all also am an and another any anyone anything are as at be because been before being
-    between both but by can cannot could did do does doing done during each either else even ever every for from
-    get gets getting give go going got had has have having he her here him his how i if in into is it its just
-    know let like long look lot make makes many may me mean means might more most much must my need no nor not now
-    of off on once one only onto or other our out over own please put quite really said same say see shall she
-    should so some someone something still such take takes tell than that the their them then there these they
-    thing things this those through to too under until up us use used uses using very via want was way we well
-    were what when where whether which while who whom whose why will with within without would yes yet you your
-    aren couldn didn doesn don hasn haven isn shouldn wasn won't wouldn d ll m re s t ve whats
+    a about after again all also am an and another any anyone anything are as at be because been before
+    being between both but by can cannot could did do does doing done during each either else even ever
+    every for from get gets getting give go going got had has have having he her here him his how i if in
+    into is it its just know let like long look lot make makes many may me mean means might more most much
+    must my need no nor not now of off on once one only onto or other our out over own please put quite
+    really said same say see shall she should so some someone something still such take takes tell than that
+    the their them then there these they thing things this those through to too under until up us use used
+    uses using very via want was way we well were what when where whether which while who whom whose why
+    will with within without would yes yet you your aren couldn didn doesn don hasn haven isn shouldn wasn
+    wouldn d ll m re s t ve whats
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
 QUESTION_WORD = (
@@ -27,9 +28,9 @@ _SENTENCE_END = re.compile(
 
 
 def words(text: str) -> list[str]:
-    """Lower-case words without accents. `hnsw.ef_search` is three."""
+    """Lower-case words without accents. `hnsw.ef_search` is three, and 4.2 is one."""
     plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
-    return re.findall(r"[^\W_]+", re.sub(r"\bwon['’]t\b", "will not", plain))
+    return re.findall(r"\d+(?:\.\d+)+|[^\W_]+", re.sub(r"\bwon['’]t\b", "will not", plain))
 
 
 @lru_cache(maxsize=100_000)

@@ -1,0 +1,57 @@
+import pytest
+
+from course_lib.models.fake.conversation import NOT_TOLD
+from tests.models.fake.asking import ask
+
+
+def after(*said):
+    return [turn for text in said for turn in [("human", text), ("ai", ask(text))]]
+
+
+@pytest.mark.parametrize(
+    ("said", "question", "reply"),
+    [
+        ("Hi, my name is Ada.", "What is my name?", "Your name is Ada."),
+        ("I’m Émile", "who am I?", "Your name is Émile."),
+        ("hi! call me bob", "Do you remember my name?", "Your name is bob."),
+        ("I am Ada and I live in Oslo.", "Where do I live?", "You live in Oslo."),
+        ("I'm 31.", "How old am I?", "You are 31."),
+        ("My favourite tea is sencha.", "Which tea do I like?", "Your favourite tea is sencha."),
+        ("Remember that my order is 77.", "What's my order number?", "Your order is 77."),
+        ("Nice day", "What did I just say?", 'You said: "Nice day"'),
+    ],
+)
+def test_it_recalls_and_without_the_history_forgets(said, question, reply):
+    assert ask(question, history=after(said)) == reply
+    assert ask(question) == NOT_TOLD
+
+
+def test_the_latest_statement_wins():
+    assert (
+        ask("What is my name?", history=after("I'm Ada", "Sorry, my name is Grace")) == "Your name is Grace."
+    )
+
+
+@pytest.mark.parametrize(
+    ("said", "question"),
+    [
+        ("My dog's name is Rex.", "What is my name?"),
+        ("My favourite tea is mint.", "What is my favourite film?"),
+    ],
+)
+def test_a_near_miss_is_not_an_answer(said, question):
+    assert ask(question, history=after(said)) == NOT_TOLD
+
+
+def test_facts_may_come_in_the_system_message():
+    assert ask("What is my name?", "Be kind. The user's name is Ada.") == "The user's name is Ada."
+
+
+def test_small_talk():
+    replies = [ask(text) for text in ("Hello", "Thanks!", "I'm Ada", "I like tea")]
+    assert replies == [
+        "Hello! How can I help?",
+        "You are welcome.",
+        "Nice to meet you, Ada.",
+        "Noted. You like tea.",
+    ]

@@ -1,0 +1,138 @@
+import pytest
+from langchain.agents import create_agent
+from langchain_core.messages import ToolMessage
+from pydantic import BaseModel
+
+from course_lib.models.fake import FakeChatModel
+from course_lib.models.fake.prompt import NO_RULE
+
+
+def get_weather(city: str) -> str:
+    """Get the weather for a city."""
+    return f"It is 12 degrees in {city}."
+
+
+def track_parcel(parcel_id: int) -> str:
+    """Find where a parcel is."""
+    return f"Parcel {parcel_id} is in the van." if parcel_id < 100 else "Error: no such parcel"
+
+
+def count_stock(item: str) -> int:
+    """How many of an item are in stock."""
+    return len(item)
+
+
+def add(a: float, b: float) -> float:
+    """Add two numbers."""
+    return a + b
+
+
+def multiply(a: float, b: float) -> float:
+    """Multiply two numbers."""
+    return a * b
+
+
+def exchange(amount: float, from_currency: str, to_currency: str) -> str:
+    """Convert money between currencies."""
+    return "done"
+
+
+def current_time() -> str:
+    """Tell the time."""
+    return "09:30"
+
+
+TOOLS = [get_weather, track_parcel, count_stock, add, multiply, exchange, current_time]
+
+
+def run(*said, tools=TOOLS, **options):
+    return create_agent(FakeChatModel(**options), tools).invoke({"messages": list(said)})["messages"]
+
+
+def rounds(messages):
+    replies = [message.tool_calls for message in messages if message.type == "ai" and message.tool_calls]
+    return [[(call["name"], *call["args"].values()) for call in calls] for calls in replies]
+
+
+@pytest.mark.parametrize(
+    ("question", "calls"),
+    [
+        ("Do I need an umbrella in San Remo?", [("get_weather", "San Remo")]),
+        ("what is the weather in sf", [("get_weather", "sf")]),
+        ("Weather in Oslo and Rome?", [("get_weather", "Oslo"), ("get_weather", "Rome")]),
+        (
+            "Where is package 7, and are blue mugs available?",
+            [("track_parcel", 7), ("count_stock", "blue mugs")],
+        ),
+        ("Will parcel 7 come within 3 days?", [("track_parcel", 7)]),
+        ("What is 6 * 7?", [("multiply", 6, 7)]),
+        ("Convert 20 USD to EUR", [("exchange", 20, "USD", "EUR")]),
+        ("What time is it?", [("current_time",)]),
+    ],
+)
+def test_every_call_comes_in_one_reply(question, calls):
+    assert rounds(run(question)) == [calls]
+
+
+def test_a_call_that_needs_a_result_waits_for_it():
+    assert rounds(run("Add 3 and 4, then multiply by 2")) == [[("add", 3, 4)], [("multiply", 7, 2)]]
+
+
+def test_the_answer_is_made_of_the_results():
+    asked, calls, *_ = run("Where is parcel 7, and what is the weather in Oslo?")
+    results = [
+        ToolMessage(f"Result number {n} is here.", tool_call_id=c["id"])
+        for n, c in enumerate(calls.tool_calls)
+    ]
+    reply = FakeChatModel().bind_tools(TOOLS).invoke([asked, calls, *results])
+    assert reply.text == "Result number 0 is here. Result number 1 is here."
+
+
+def test_an_argument_may_come_from_an_earlier_turn():
+    assert rounds(run("It is number 7.", ("ai", "Noted."), "Where is my parcel?")) == [[("track_parcel", 7)]]
+
+
+def test_asking_again_gives_new_call_ids():
+    messages = run(*run("Where is parcel 7?"), "Where is parcel 7?")
+    assert len({message.tool_call_id for message in messages if message.type == "tool"}) == 2
+
+
+@pytest.mark.parametrize(
+    ("question", "reply"),
+    [
+        ("Hello!", "Hello! How can I help?"),
+        ("Who wrote Hamlet?", NO_RULE),
+        ("Where is my parcel?", "To use track_parcel I need the parcel id."),
+        ("Where is parcel 500?", "The track_parcel tool failed: no such parcel."),
+        (
+            "Where is parcel 7? Who wrote Hamlet?",
+            'Parcel 7 is in the van. I have no tool for "Who wrote Hamlet?"',
+        ),
+    ],
+)
+def test_it_says_what_it_cannot_do(question, reply):
+    assert run(question)[-1].text == reply
+
+
+def test_a_broken_call_is_reported_and_not_repeated():
+    messages = run("Where is parcel 7?", fault="broken_tool_call")
+    assert len(rounds(messages)) == 1 and "failed" in messages[-1].text
+
+
+def test_a_search_tool_takes_what_fits_no_other():
+    def web_search(query: str) -> str:
+        """Search the web."""
+        return "nothing"
+
+    assert rounds(run("Who wrote Hamlet?", tools=[add, web_search])) == [
+        [("web_search", "Who wrote Hamlet?")]
+    ]
+
+
+def test_an_agent_with_a_response_format_calls_its_tools_first():
+    class Report(BaseModel):
+        answer: str
+
+    agent = create_agent(FakeChatModel(), [get_weather], response_format=Report)
+    result = agent.invoke({"messages": ["What is the weather in Oslo?"]})
+    assert result["structured_response"] == Report(answer="It is 12 degrees in Oslo.")
