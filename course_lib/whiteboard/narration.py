@@ -105,10 +105,12 @@ def _clause(status: str, reason: str, nodes: list[str]) -> str:
 
 def _reason(task: Task) -> str:
     via = task["via"]
-    if fixed := [edge["source"] for edge in via if edge["kind"] == "fixed"]:
-        if len(fixed) == len(via):
-            return ", straight from START" if fixed == [START] else f" after {listing(map(name_of, fixed))}"
-    return f", because {listing(map(_cause, via))}" if via else ""
+    if task.get("resumed"):
+        return " again from the first line, now with the answer"
+    if not via or any(edge["kind"] != "fixed" for edge in via):
+        return f", because {listing(map(_cause, via))}" if via else ""
+    sources = [edge["source"] for edge in via]
+    return ", straight from START" if sources == [START] else f" after {listing(map(name_of, sources))}"
 
 
 def _cause(edge: Edge) -> str:
@@ -142,7 +144,8 @@ def _answer(edge: Edge) -> str:
 
 def say_waiting(waiting: Waiting) -> str:
     if waiting["needs"]:
-        return f"{waiting['node']} has heard from {listing(waiting['has'])} and still waits for {listing(waiting['needs'])}."
+        has, needs = listing(waiting["has"]), listing(waiting["needs"])
+        return f"{waiting['node']} has heard from {has} and still waits for {needs}."
     return f"{waiting['node']} is deferred until nothing else is left to run."
 
 
@@ -157,7 +160,8 @@ def say_ending(run: Run, later: bool) -> str:
     waiting = names_of(ending.get("next", []))
     match ending["status"]:
         case "paused" if "interrupts" in ending:
-            return f"Paused: {waiting or 'the run'} asks {listing(show(asked, 120) for asked in ending['interrupts'])}."
+            asked = listing(show(question, 120) for question in ending["interrupts"])
+            return f"Paused: {waiting or 'the run'} asks {asked}"
         case "paused":
             return f"Paused at a breakpoint{f', before {waiting}' if waiting else ''}."
         case "stopped":

@@ -158,6 +158,7 @@ class Task(TypedDict):
     mutated: NotRequired[list[str]]  # keys whose value was changed in place while it ran
     whole: NotRequired[bool]  # it returned every key that it was given
     lost: NotRequired[list[str]]  # targets that it chose and that are no node
+    resumed: NotRequired[bool]  # it ran again from its first line, and interrupt() gave it an answer
     repeated: NotRequired[list["Effect"]]  # what it did again, on a resume, ahead of interrupt()
     routes: NotRequired[list[Route]]
     calls: NotRequired[list[ModelCall]]

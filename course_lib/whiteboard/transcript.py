@@ -43,7 +43,14 @@ def _run(passage: Passage, findings: list[Finding]) -> Iterator[str]:
         if passage.previous is None or not opening.get("carried"):
             yield from _indented(_value(f"{key} = ", value))
         elif key in changed:
-            yield from _indented(_change(changed[key], passage.board_before, board, None))
+            yield from _indented(
+                _change(
+                    changed[key],
+                    passage.board_before,
+                    board,
+                    _reducer(passage, key) if opening["kind"] == "input" else None,
+                )
+            )
     if not board and opening["kind"] == "input" and opening.get("value") not in (None, {}):
         yield f"  input: {show(opening['value'], _WIDTH)}"
     if passage.previous is None:
@@ -62,6 +69,10 @@ def _run(passage: Passage, findings: list[Finding]) -> Iterator[str]:
     yield from _findings(findings, passage.last)
 
 
+def _reducer(passage: Passage, name: str) -> str | None:
+    return next((key.get("reducer") for key in passage.shape["keys"] if key["name"] == name), None)
+
+
 def _step(passage: Passage, moment: Moment) -> Iterator[str]:
     step = moment.step
     totals, shown = Counter(task["node"] for task in step["tasks"]), Counter[str]()
@@ -78,13 +89,14 @@ def _step(passage: Passage, moment: Moment) -> Iterator[str]:
             yield from _task(passage, task)
         elif shown[node] == _TASKS_KEPT + 1:
             yield f"… {node} ran {totals[node]} times in all …"
-    reducers = {key["name"]: key.get("reducer") for key in passage.shape["keys"]}
     for change in step["changes"]:
         writes = [
             value for task in step["tasks"] for key, value in task.get("writes", ()) if key == change["key"]
         ]
         how = (
-            "Overwrite" if any(tag(value) == "overwrite" for value in writes) else reducers.get(change["key"])
+            "Overwrite"
+            if any(tag(value) == "overwrite" for value in writes)
+            else _reducer(passage, change["key"])
         )
         yield from _change(
             change,
@@ -117,7 +129,8 @@ def _task(passage: Passage, task: Task) -> Iterator[str]:
         yield f"{who} made {count(len(calls), 'model call')} ({listing(call['model'] for call in calls)}{cost})"
     update = [*task.get("writes", ()), *task.get("dropped", ())]
     if "returned" in task:
-        yield f"{who} {'sent the parent graph' if task.get('to_parent') else 'returned'} {show(task['returned'], _WIDTH)}"
+        verb = "sent the parent graph" if task.get("to_parent") else "returned"
+        yield f"{who} {verb} {show(task['returned'], _WIDTH)}"
     elif update:
         width = max(_WIDTH // len(update), 40) // 2 + 10
         yield f"{who} returned {{{', '.join(f'{key}: {show(value, width)}' for key, value in update)}}}"
@@ -147,7 +160,7 @@ def _value(lead: str, value: Value, note: str = "") -> Iterator[str]:
     if not isinstance(value, list) or len(value) < 2 or len(show(value, _LINE + 1)) <= _LINE:
         yield lead + show(value, 2 * _WIDTH) + note
         return
-    yield f"{lead}[{note}"
+    yield f"{lead}["
     if len(value) > 2 * _ITEMS_KEPT + 1:
         shown = [
             *(show(item, _WIDTH) for item in value[:_ITEMS_KEPT]),
@@ -157,4 +170,4 @@ def _value(lead: str, value: Value, note: str = "") -> Iterator[str]:
     else:
         shown = [show(item, _WIDTH) for item in value]
     yield from _indented(shown, 4)
-    yield "]"
+    yield f"]{note}"

@@ -9,6 +9,7 @@ from .codec import tag
 from .schema import END, START, Value
 
 _ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_CLOSERS = {'"': '"', "[": "]", "(": ")", "{": "}"}
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -20,7 +21,22 @@ def show(value: Value, width: int = 80) -> str:
         if len(text) > 2 * width:  # room for ids, which shrink
             break
     text = printable(text)
-    return text if len(text) <= width else text[: width - 1].rstrip() + "…"
+    return text if len(text) <= width else _shortened(text, width)
+
+
+def _shortened(text: str, width: int) -> str:
+    """Cut so that it still reads as a value: open quotes and brackets are closed."""
+    closers, best = "", "…"
+    for index, character in enumerate(text[:width]):
+        if index + 1 + len(closers) <= width:
+            best = text[:index].rstrip(" ,\\") + "…" + closers
+        if closers.startswith('"'):
+            closers = closers[1:] if character == '"' and text[index - 1] != "\\" else closers
+        elif character in _CLOSERS:
+            closers = _CLOSERS[character] + closers
+        else:
+            closers = closers.removeprefix(character)
+    return best
 
 
 def printable(text: str) -> str:
@@ -73,6 +89,8 @@ def _pieces(value: Value, width: int) -> Iterator[str]:
         yield from _joined("[", (_pieces(item, width) for item in value), "]")
     elif not isinstance(value, dict):
         yield repr(value)
+    elif value.get("type") == "tool_call" and isinstance(value.get("name"), str):
+        yield from _call(value["name"], value.get("args", {}), width)
     elif "$" not in value:
         yield from _joined("{", (_labelled(f"{key}: ", item, width) for key, item in value.items()), "}")
     else:

@@ -18,10 +18,6 @@ def _meant(scene: Scene, key: str) -> frozenset[str]:
     return frozenset([key, *get_close_matches(key.lower(), scene.reducers, n=1, cutoff=0.7)])
 
 
-def _inner_keys(scene: Scene, task: Task) -> set[str]:
-    return {key["name"] for inner in scene.passage.inside(task) for key in inner.shape["keys"]}
-
-
 def key_not_in_schema(scene: Scene) -> Iterator[Found]:
     for number, task in scene.steps_of_tasks():
         node = task["node"]
@@ -29,7 +25,7 @@ def key_not_in_schema(scene: Scene) -> Iterator[Found]:
             # A router is handed the raw update too, and a worker may hand its own input back.
             for_router = any(key in router.get("reads", ()) for router in scene.routers_after(node))
             own_input = key in task.get("echoed", ())
-            if not (for_router or own_input or key in _inner_keys(scene, task)):
+            if not (for_router or own_input):
                 yield Found(
                     "mistake",
                     number,

@@ -24,7 +24,7 @@ from .spies import watched_nodes, watched_steps
 
 _SESSION: ContextVar[Session | None] = ContextVar("whiteboard_session", default=None)
 # LangChain adds the session to each run's callbacks, so the caller's config needs no change.
-register_configure_hook(_SESSION, inheritable=True)  # type: ignore[arg-type]
+register_configure_hook(_SESSION, inheritable=True)
 
 
 class _Watching(_loop.PregelLoop):

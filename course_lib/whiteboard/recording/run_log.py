@@ -105,7 +105,7 @@ class RunLog:
         opening, builder = self.entry["opening"], self.graph.builder
         for name in ("routes", "ends", "lost"):
             if name in log.entry:
-                opening[name] = log.entry[name]  # type: ignore[literal-required]
+                opening[name] = log.entry[name]
         given = log.task.input if isinstance(log.task.input, dict) and "__root__" not in self.keys else {}
         if dropped := [str(key) for key in given if key not in builder.schemas[builder.input_schema]]:
             opening["dropped"] = dropped

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from langgraph._internal._constants import RETURN
+from langgraph._internal._constants import RESUME, RETURN
 from langgraph.errors import GraphBubbleUp, GraphInterrupt, ParentCommand
 from langgraph.types import Command, Send
 
@@ -104,7 +104,9 @@ class TaskLog:
         if "__root__" in run.keys:
             return
         for key, value in update.items():
-            if key not in run.keys and key not in run.graph.channels and key != "__interrupt__":
+            # A subgraph's result holds its own keys too, and it is no slip that they stay behind.
+            known = key in run.graph.channels or any(key in inner.keys for inner in self.inner)
+            if not known and key != "__interrupt__":
                 self.entry.setdefault("dropped", []).append([str(key), encode(value)])
             if given.holds(key, value):
                 self.entry.setdefault("echoed", []).append(str(key))
@@ -164,6 +166,8 @@ class TaskLog:
         for key, value in self.task.writes:
             if key in run.keys:
                 entry.setdefault("writes", []).append([key, run.tracker.encode_write(key, value)])
+            elif key == RESUME and self._started:
+                entry["resumed"] = True
             elif key == RETURN and "returned" not in entry:
                 entry["returned"] = encode(value)
         if self.inner:
