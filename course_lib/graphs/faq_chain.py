@@ -9,7 +9,6 @@ from langgraph.graph.state import CompiledStateGraph
 
 class FaqState(TypedDict, total=False):
     question: str
-    reworded: str
     found: list[str]
     answer: str
 

@@ -8,20 +8,24 @@ from langgraph.graph.state import CompiledStateGraph
 from course_lib.graphs.faq_chain import FaqState, generate
 
 
-def what_next(state: FaqState) -> str:
+class LoopState(FaqState, total=False):
+    reworded: str
+
+
+def what_next(state: LoopState) -> str:
     if state["found"] or "reworded" in state:
         return "reply"
     return "try again"
 
 
 def build_faq_loop(search: Callable[[str], list[str]], reword: Callable[[str], str]) -> CompiledStateGraph:
-    def retrieve(state: FaqState) -> dict:
+    def retrieve(state: LoopState) -> dict:
         return {"found": search(state.get("reworded", state["question"]))}
 
-    def rewrite(state: FaqState) -> dict:
+    def rewrite(state: LoopState) -> dict:
         return {"reworded": reword(state["question"])}
 
-    builder = StateGraph(FaqState)
+    builder = StateGraph(LoopState)
     builder.add_node("retrieve", retrieve)
     builder.add_node("rewrite", rewrite)
     builder.add_node("generate", generate)

@@ -17,7 +17,8 @@ class JokeState(TypedDict):
 
 def build_joke(model: BaseChatModel) -> CompiledStateGraph:
     def write_joke(state: JokeState) -> dict:
-        reply = model.invoke("Write a one-line joke about " + state["topic"])
+        prompt = "Write a one-line joke about " + state["topic"]
+        reply = model.invoke(prompt)
         return {"message": state["message"] + ". " + reply.text}
 
     builder = StateGraph(JokeState)

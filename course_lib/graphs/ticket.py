@@ -13,7 +13,7 @@ class Ticket(BaseModel):
     """What a customer's email is about."""
 
     kind: Literal["refund", "delivery", "other"]
-    order_number: int | None = Field(description="The order number, if given")
+    order_number: int | None = Field(description="The order number")
 
 
 class TicketState(TypedDict):

@@ -127,7 +127,9 @@ def _not_yet(exercise: Exercise, miss: _Miss, right_so_far: int) -> Verdict:
     lines = [f"Right on the first {right_so_far} of {len(exercise.cases)} inputs."] if right_so_far else []
     lines += _inputs(miss)
     if miss.yours:
-        lines += filter(None, [first_difference(exercise, miss.yours, miss.expected), *miss.reasons])
+        first = first_difference(exercise, miss.yours, miss.expected)
+        unsaid = [reason for reason in miss.reasons if not first.endswith(reason.removeprefix("At the end"))]
+        lines += filter(None, [first, *unsaid])
         lines += [f"{finding.level.capitalize()}: {finding.text}" for finding in miss.yours.findings]
         if any(not call["model"].startswith("fake") for call in miss.yours.model_calls):
             lines.append("Your answer called a real model. Use the one that the checker passes in.")

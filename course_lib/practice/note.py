@@ -23,7 +23,9 @@ class Note:
         lines = "".join(f'<div style="margin-top:4px">{_with_code(line)}</div>' for line in self.lines)
         code = f'<pre style="margin:10px 0 0">{escape(self.code)}</pre>' if self.code else ""
         style = f"border-left:4px solid {self.colour};padding:6px 12px;margin:4px 0 8px;line-height:1.5"
-        return f'<div style="{style}"><strong>{escape(self.headline)}</strong>{lines}{code}</div>'
+        headline = f"<strong>{escape(self.headline)}</strong>"
+        # The classes keep Jupyter from reading the text between two prices as a formula.
+        return f'<div class="mathjax_ignore tex2jax_ignore" style="{style}">{headline}{lines}{code}</div>'
 
 
 def _with_code(sentence: str) -> str:

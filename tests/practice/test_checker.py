@@ -115,10 +115,9 @@ def test_a_broken_starter_is_not_started_until_its_code_changes(exercise, old, n
 
 def test_not_yet_gives_the_input_the_step_the_findings_and_both_runs():
     verdict = check(complete_sale, lambda s: {"stock": s["stock"] - s["sold"], "reordr": False})
-    assert verdict.lines[:3] == [
+    assert verdict.lines[:2] == [
         "Input: {'item': 'mug', 'stock': 10, 'sold': 4}",
         "Step 1 is the first that differs: after `sell`, `reorder` is missing, expected False.",
-        "At the end, `reorder` is missing, expected False.",
     ]
     assert any(line.startswith("Mistake: ") and "reordr" in line for line in verdict.lines)
     assert repr(verdict.yours) in repr(verdict) and repr(verdict.expected) in repr(verdict)
@@ -238,4 +237,4 @@ def test_turns_threads_and_pauses_are_judged_one_by_one():
     assert "Your run finished, but it should pause." in check(approval, lambda s: {"paid": 0}).lines
     lines = check(approval, lambda s: {"paid": interrupt("Pay?") and s["amount"]}).lines
     assert lines[0].endswith("then Command(resume='no') on thread '2'")
-    assert "At the end, `paid` is 7, expected 0." in lines
+    assert lines[1] == "Step 4 is the first that differs: after `pay`, `paid` is 7, expected 0."

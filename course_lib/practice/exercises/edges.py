@@ -15,7 +15,9 @@ quiz = Quiz(
             [
                 Option("The one before `retrieve` ran", "Then it could not know whether the search had hit."),
                 Option(
-                    "The board with `retrieve`'s update on it", "Yes: run, update, then choose.", correct=True
+                    "The board with `retrieve`'s update on it",
+                    "The order is: run, update, choose.",
+                    correct=True,
                 ),
                 Option("Only the update", "It gets the whole board, so it can use keys written long before."),
             ],
@@ -24,7 +26,11 @@ quiz = Quiz(
             "Where should `attempts` go up by one?",
             [
                 Option("In the router", "A router only chooses. What it assigns never reaches the board."),
-                Option("In a node on the loop", "Yes, as part of the update that it returns.", correct=True),
+                Option(
+                    "In a node on the loop",
+                    "The new count is part of the update that it returns.",
+                    correct=True,
+                ),
                 Option(
                     "LangGraph does it", "`attempts` is an ordinary key. It changes only if you change it."
                 ),
@@ -35,7 +41,7 @@ quiz = Quiz(
             [
                 Option("Only A", "The router's choice counts too."),
                 Option("Only B", "A router does not override a fixed edge."),
-                Option("A and B", "Yes. Edges add up, and both run in the same superstep.", correct=True),
+                Option("A and B", "Edges add up, and both run in the same superstep.", correct=True),
             ],
         ),
     ]

@@ -21,9 +21,7 @@ quiz = Quiz(
                 Option(
                     "All of it", "The node sees all of it. The model is only something that the node calls."
                 ),
-                Option(
-                    "Only what the node puts in the prompt", "Yes. Nothing else reaches it.", correct=True
-                ),
+                Option("Only what the node puts in the prompt", "Nothing else reaches it.", correct=True),
                 Option("The keys that changed", "LangGraph sends nothing to a model. Your code does."),
             ],
         ),
@@ -33,7 +31,7 @@ quiz = Quiz(
                 Option("A sentence", "The wording varies, so the router would have to guess what it means."),
                 Option(
                     "Structured output with a `Literal` field",
-                    "Yes. You get one of your own labels, or an error.",
+                    "You get one of your own labels, or an error.",
                     correct=True,
                 ),
                 Option("The Python code to run next", "Never run a model's text as code. Offer it labels."),

@@ -18,7 +18,7 @@ quiz = Quiz(
                     "The node",
                     "The same node did both. It can insist on replacing, but only with `Overwrite`.",
                 ),
-                Option("The key's reducer", "Yes. It is declared once, in the state.", correct=True),
+                Option("The key's reducer", "It is declared once, in the state.", correct=True),
                 Option("The value's type", "A plain list is replaced, like any other value."),
             ],
         ),
@@ -28,14 +28,16 @@ quiz = Quiz(
                 Option("The slower one wins", "LangGraph does not choose a winner within a superstep."),
                 Option("Both values are kept", "That takes a reducer."),
                 Option(
-                    "The run fails", "Yes: `InvalidUpdateError`, even if the values are equal.", correct=True
+                    "The run fails",
+                    "It raises `InvalidUpdateError`, even if the values are equal.",
+                    correct=True,
                 ),
             ],
         ),
         Question(
             '`log` holds `["a"]` and uses `operator.add`. What should a node return to get `["a", "b"]`?',
             [
-                Option('`{"log": ["b"]}`', "Yes. Only what is new, in a list.", correct=True),
+                Option('`{"log": ["b"]}`', "Only what is new, in a list.", correct=True),
                 Option('`{"log": ["a", "b"]}`', 'The reducer adds that to what is there: `["a", "a", "b"]`.'),
                 Option('`{"log": "b"}`', "A list plus a string is a `TypeError`."),
             ],

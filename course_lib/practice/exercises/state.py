@@ -15,7 +15,7 @@ quiz = Quiz(
             'The board is `{"a": 1, "b": 2}` and a node returns `{"b": 5}`. What is the board now?',
             [
                 Option('`{"b": 5}`', "The update is merged into the board. It does not replace it."),
-                Option('`{"a": 1, "b": 5}`', "Yes. `b` is replaced and `a` carries forward.", correct=True),
+                Option('`{"a": 1, "b": 5}`', "`b` is replaced and `a` carries forward.", correct=True),
                 Option(
                     '`{"a": 1, "b": 7}`', "By default a new value replaces the old one. Nothing is added."
                 ),
@@ -26,7 +26,9 @@ quiz = Quiz(
             [
                 Option("It raises an error", "It would be kinder, but the run finishes with no complaint."),
                 Option("It adds the key", "The board has room only for the keys that were declared."),
-                Option("It drops that key", "Yes, and silently. Check the spelling first.", correct=True),
+                Option(
+                    "It drops that key", "It does so silently, so check the spelling first.", correct=True
+                ),
             ],
         ),
     ]

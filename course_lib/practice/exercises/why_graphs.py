@@ -16,7 +16,7 @@ quiz = Quiz(
                 Option("Search more cleverly", "Both use the very same search. Only the arrows differ."),
                 Option(
                     "Look at a result, then go back to an earlier node",
-                    "Yes. It saw that `found` was empty, and went round again.",
+                    "It saw that `found` was empty, and went round again.",
                     correct=True,
                 ),
                 Option("Use a language model", "Neither of them uses one. A graph does not need a model."),
@@ -27,7 +27,7 @@ quiz = Quiz(
             [
                 Option("`retrieve` calls it", "No node calls another. LangGraph calls each of them."),
                 Option("The edge carries the result", "An edge only says who goes next. It holds no data."),
-                Option("It reads the state", "Yes. Nodes share nothing but the whiteboard.", correct=True),
+                Option("It reads the state", "Nodes share nothing but the whiteboard.", correct=True),
             ],
         ),
     ]

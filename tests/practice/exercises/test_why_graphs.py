@@ -13,7 +13,7 @@ def kettle():
 
 def checkout(price):
     builder = StateGraph(why_graphs.Checkout).add_node("all", lambda s: {"price": price(s["price"])})
-    return lambda: builder.add_edge(START, "all").add_edge("all", END).compile()
+    return builder.add_edge(START, "all").add_edge("all", END).compile
 
 
 TestExercises = exercise_tests(
