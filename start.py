@@ -6,6 +6,7 @@ python start.py test    runs every test; further arguments go to pytest
 
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
 
@@ -13,7 +14,6 @@ HERE = os.path.dirname(os.path.abspath(__file__))
 VENV = os.path.join(HERE, ".venv")
 BIN = os.path.join(VENV, "Scripts" if os.name == "nt" else "bin")
 PYTHON = os.path.join(BIN, "python.exe" if os.name == "nt" else "python")
-# Written last, so that an install which was cut short is done again.
 STAMP = os.path.join(VENV, "course-installed")
 UNFINISHED = os.path.join(VENV, "course-installing")
 
@@ -43,7 +43,7 @@ def install() -> None:
     if os.path.exists(PYTHON) and os.path.exists(STAMP) and read(STAMP) == wanted:
         return
     # pip trusts a package that it was stopped halfway through, so such an environment is made anew.
-    if not os.path.exists(PYTHON) or not os.path.exists(STAMP) or os.path.exists(UNFINISHED):
+    if not (os.path.exists(PYTHON) and shutil.which("pip", path=BIN)) or os.path.exists(UNFINISHED):
         say("Making a private Python environment in .venv ...")
         run(
             [sys.executable, "-m", "venv", "--clear", VENV],
