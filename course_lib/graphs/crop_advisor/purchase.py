@@ -9,7 +9,6 @@ from langgraph.types import interrupt
 from .state import AdvisorState, FarmTables
 
 MAX_KG = 10_000_000
-ANSWERS = f'"approve", "reject", or {{"kg": a number from 0.1 to {MAX_KG:,}}}'
 PlaceOrder = Callable[[dict[str, Any]], str]  # takes an order, returns a receipt
 
 
@@ -29,7 +28,7 @@ def execute_purchase(state: AdvisorState, *, place_order: PlaceOrder) -> dict[st
     order: Any = state["order"]
     answer = state.get("decision")
     if answer is None:
-        answer = interrupt({"ask": offer(order), "answers": ANSWERS})
+        answer = interrupt({"ask": offer(order), "answers": ["approve", "reject", {"kg": order["kg"]}]})
     # A resumed node starts again from its first line, so act only down here.
     if says(answer, "approve", "yes", "y", "true"):
         return {"decision": None, "receipt": place_order(order)}

@@ -13,6 +13,7 @@ from .state import AdvisorState, Farmer, FarmTables
 
 MAX_QUESTION = 1000  # characters
 MAX_ATTEMPTS = 3
+MAX_HECTARES = 100_000
 PROMPT = "Extract the crop that the farmer wants to sow. Leave it empty if the question names no crop."
 AREA = re.compile(r"(?<![\d.,])((?:\d{1,3}(?:[, ]\d{3})+|\d+)(?:[.,]\d+)?|\.\d+)[ -]?(hectares?|ha|acres?)\b")
 HECTARES_PER_ACRE = 0.4047
@@ -67,7 +68,8 @@ def stated_facts(question: str, stations: list[str]) -> dict[str, Any]:
         facts["station"] = max(named, key=len)
     if area := AREA.search(text):
         number = float(re.sub(r"[, ](?=\d{3}\b)", "", area[1]).replace(",", "."))
-        if hectares := round(number * (HECTARES_PER_ACRE if "acre" in area[2] else 1), 2):
+        hectares = round(number * (HECTARES_PER_ACRE if "acre" in area[2] else 1), 2)
+        if 0 < hectares <= MAX_HECTARES:
             facts["hectares"] = hectares
     return facts
 
@@ -75,7 +77,7 @@ def stated_facts(question: str, stations: list[str]) -> dict[str, Any]:
 def extract_crop(question: str, model: BaseChatModel, farm: FarmTables) -> str | None:
     """The model picks the crop. It counts only if the question names it and the table has it."""
     names = {name: crop for crop, row in farm.crops().items() for name in [crop, *row["other_names"]]}
-    field = Field(default="", description=f"The crop to sow, one of {', '.join(names)}")
+    field = Field(description=f"The crop to sow, one of {', '.join(names)}. Otherwise empty.")
     reader = model.with_structured_output(create_model("Request", crop=(str, field)))
     reply: Any = reader.invoke(
         [
@@ -87,10 +89,9 @@ def extract_crop(question: str, model: BaseChatModel, farm: FarmTables) -> str |
             ("human", question),
         ]
     )
-    for name, crop in names.items():
-        if stem(name) == stem(reply.crop):
-            return crop if any(mentions(question, n) for n in names if names[n] == crop) else None
-    return None
+    asked = {crop for name, crop in names.items() if mentions(question, name)}
+    picked = [name for name, crop in names.items() if crop in asked and mentions(reply.crop, name)]
+    return names[max(picked, key=len)] if picked else None
 
 
 def stem(text: str) -> str:
@@ -98,7 +99,7 @@ def stem(text: str) -> str:
     return " ".join(re.sub(r"(?<=o)es$|s$", "", word) for word in re.findall(r"\w+", text.lower()))
 
 
-def mentions(question: str, name: str) -> bool:
-    """Whether the name is in the question, give or take a slip of the keyboard."""
-    words = OTHER_PLANTS.sub(lambda plant: plant[0] if plant[0] == stem(name) else "", stem(question))
+def mentions(text: str, name: str) -> bool:
+    """Whether the name is in the text, give or take a slip of the keyboard."""
+    words = OTHER_PLANTS.sub(lambda plant: plant[0] if plant[0] == stem(name) else "", stem(text))
     return f" {stem(name)} " in f" {words} " or bool(get_close_matches(stem(name), words.split(), cutoff=0.9))

@@ -61,7 +61,11 @@ def test_a_question_on_something_else_is_told_so(build):
 
 @pytest.mark.parametrize(
     ("question", "reply", "crop"),
-    [("Sow rice?", "wheat", None), ("Sow corn?", "Maize.", "maize"), ("Sow barly?", "barley", "barley")],
+    [
+        ("Sow rice?", "wheat", None),
+        ("Sow corn?", "Early maize.", "maize"),
+        ("Sow barly?", "barley", "barley"),
+    ],
 )
 def test_the_models_crop_counts_only_if_the_question_names_it(question, reply, crop):
     model = SimpleNamespace(
@@ -84,6 +88,7 @@ def test_a_crop_added_to_the_table_is_understood(build):
         ("1,200 ha", 1200),
         ("a 10-acre field", 4.05),
         ("0 ha", None),
+        ("9999999 ha", None),
         ("2 hands", None),
     ],
 )

@@ -36,6 +36,11 @@ def test_thinking_is_removed(reply):
     assert strip_thinking(reply) == "Yes"
 
 
+def test_citing_compares_words_and_not_meaning():
+    page = {"title": "Frames", "url": "a", "content": "Titanium does not rust."}
+    assert cite("Titanium does rust.", [page], [page]) == "Titanium does rust. [1]"
+
+
 def test_markup_in_a_topic_or_a_page_stays_text():
     markup = "<img src=x> ![a](b)\n# c"
     page = {"title": markup, "url": "https://a.example/x) <b>", "content": "words here"}
