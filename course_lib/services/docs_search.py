@@ -21,6 +21,9 @@ _MAX_KEYWORDS = 200
 # "## term" or "== term", or a term underlined as in reStructuredText.
 _TERM = re.compile(r"^[#=]+ +(.+)$|^(.+)\n[=~^*-]{3,}$", re.MULTILINE)
 
+# Lines that each open with a word and together end a sentence: no heading, list, table or indented code.
+_WRAPPED_PROSE = re.compile(r"""^(?:(?!\d+[.)] )[\w`("'].*\n)+(?!\d+[.)] )[\w`("'].*[.!?:]$""", re.MULTILINE)
+
 
 class DocsSearch:
     """Indexes `folder`. Each search takes a query and returns up to four passages, the best first.
@@ -50,8 +53,8 @@ class DocsSearch:
         """Catch up with files that were added, changed or deleted."""
         self.report = self._index.sync(self._folder)
         chunks = self._index.chunks()
-        passages = [(c.metadata["source"], c.metadata["title"], c.page_content) for c in chunks]
-        terms = [(c.metadata["source"], term, c.page_content) for c in chunks if (term := _term(c))]
+        passages = [(c.metadata["source"], c.metadata["title"], _text(c)) for c in chunks]
+        terms = [(c.metadata["source"], term, _text(c)) for c in chunks if (term := _term(c))]
         with self._lock, self._words:
             for table, rows in (("passages", passages), ("terms", terms)):
                 self._words.execute(f"DELETE FROM {table}")
@@ -61,7 +64,7 @@ class DocsSearch:
     def vector(self, query: str) -> list[Passage]:
         """The passages whose embeddings are nearest to the query's."""
         found = self._index.search(query, k=RESULTS)
-        return [{"source": chunk.metadata["source"], "text": chunk.page_content} for chunk in found]
+        return [{"source": chunk.metadata["source"], "text": _text(chunk)} for chunk in found]
 
     def keyword(self, query: str) -> list[Passage]:
         """The passages that share a word stem with the query, ranked by BM25."""
@@ -82,6 +85,15 @@ class DocsSearch:
         any_keyword = " OR ".join(f'"{word}"' for word in _keywords(query)[:_MAX_KEYWORDS])
         with self._lock:
             return self._words.execute(sql, (any_keyword, *more)).fetchall() if any_keyword else []
+
+
+def _text(chunk: Document) -> str:
+    """A hard-wrapped paragraph goes back on one line, so that its sentences are quoted whole."""
+    pieces = chunk.page_content.split("```")  # every second piece is fenced code
+    pieces[::2] = [
+        _WRAPPED_PROSE.sub(lambda prose: prose[0].replace("\n", " "), text) for text in pieces[::2]
+    ]
+    return "```".join(pieces)
 
 
 def _keywords(text: str) -> list[str]:

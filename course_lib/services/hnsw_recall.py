@@ -23,9 +23,7 @@ class Measurement(NamedTuple):
     milliseconds: float  # the median query, as the client sees it
 
 
-def measure_recall(
-    ef_searches: Sequence[int] = (10, 20, 40, 100, 200), rows: int = 10_000
-) -> list[Measurement]:
+def measure_recall(ef_searches: Sequence[int] = (10, 40, 100, 200), rows: int = 10_000) -> list[Measurement]:
     """Index seeded random vectors in a table that is then rolled back, and compare with an exact search."""
     if not all(NEIGHBOURS <= value <= 1000 for value in ef_searches):
         raise ValueError(f"Choose ef_search from {NEIGHBOURS}, the number of neighbours asked for, to 1000.")
@@ -42,7 +40,8 @@ def measure_recall(
             truth = set(np.linalg.norm(points - query, axis=1).argsort()[:NEIGHBOURS])
             for ef_search in dict.fromkeys(ef_searches):  # in turns, so that a busy moment slows them alike
                 connection.execute("SELECT set_config('hnsw.ef_search', %s, true)", [str(ef_search)])
-                plan = connection.execute(f"EXPLAIN {_NEAREST}", [query], prepare=False).fetchall()
+                # ANALYZE runs the query too, so that every timing starts from a warm cache.
+                plan = connection.execute(f"EXPLAIN ANALYZE {_NEAREST}", [query], prepare=False).fetchall()
                 if "recall_hnsw" not in str(plan):
                     raise ValueError(
                         f"With {rows:,} rows and ef_search {ef_search}, PostgreSQL reads the whole table, "

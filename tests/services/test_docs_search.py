@@ -57,6 +57,14 @@ def test_sync_reaches_all_three(docs, tmp_path):
         assert "Six feet" in search("fathom")[0]["text"] and "speed" not in str(search("knot"))
 
 
+def test_wrapped_prose_is_joined_and_other_lines_are_kept(tmp_path):
+    kept = "# Tides\nSteps:\n1. Look.\n2. Go.\n\nMon 9\nTue 10\n\n```\nimport tides\nfor t in tides:\n```\n\n"
+    (tmp_path / "tides.md").write_text(kept + "The tide turns in\n17 minutes at\nOslo.")
+    docs = DocsSearch(tmp_path, WordEmbeddings())
+    assert docs.keyword("tide") == docs.vector("tide")
+    assert docs.keyword("tide")[0]["text"] == kept + "The tide turns in 17 minutes at Oslo."
+
+
 def test_parallel_nodes_can_search_at_once(docs):
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(docs.keyword, ["pier"] * 200)) == [docs.keyword("pier")] * 200

@@ -8,7 +8,9 @@ Passage = dict[str, str]  # {"source": "hnsw-tuning.md", "text": "..."}
 Search = Callable[[str], list[Passage]]  # a query in, the best passages first
 
 NOT_FOUND = "I could not find that in the docs."
-CITATION = re.compile(r" ?\[([^\[\]\n]+\.(?:md|markdown|txt|rst|adoc|asciidoc))\]", re.IGNORECASE)
+CITATION = re.compile(r" ?\[([^\[\]\n]+\.(?:md|markdown|te?xt|rst|adoc|asciidoc))\](?!\()", re.IGNORECASE)
+# The gap after a sentence, but not after "Dr.", "e.g." or a list's "1.", nor before a small letter.
+SENTENCE_GAP = re.compile(r"(?<=[.!?])(?<!\b[A-Z][a-z]\.)(?<!\.\w\.)(?<!^\d\.)(\s+)(?![a-z\s])", re.MULTILINE)
 
 
 class Question(TypedDict):
@@ -42,8 +44,7 @@ def cite(reply: str, passages: list[Passage]) -> Answer:
     if declines(reply):
         return not_found()
     answer, sources = "", []
-    pieces = re.split(r"(?<=[.!?])(\s+)", CITATION.sub("", reply).strip())
-    for piece in pieces:
+    for piece in SENTENCE_GAP.split(CITATION.sub("", reply).strip()):
         answer += piece
         if source := source_of(piece, passages):
             answer += f" [{source}]"

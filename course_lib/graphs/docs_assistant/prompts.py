@@ -17,7 +17,7 @@ PLAN_EXAMPLES = {
     "What is a view, and how do I drop one?": '{"questions": ["What is a view?", "How do I drop a view?"]}',
     "How do I rename a table?": '{"questions": ["How do I rename a table?"]}',
 }
-REVIEW = """Grade the draft against the criteria. As feedback, say what it must add.
+REVIEW = """Grade the draft. It has passed if it meets every criterion. As feedback, say what it lacks.
 Criteria:
 - names the setting
 - cites the page in square brackets"""

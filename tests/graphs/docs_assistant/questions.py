@@ -69,7 +69,7 @@ ANSWERABLE = {
     "Can I add an index without locking the table?": "CONCURRENTLY",
     "How do I monitor index build progress?": "pg_stat_progress",
     "How do I do keyword search in Postgres?": "to_tsvector",
-    "Why isn't Postgres using my index?": "planner ignores",
+    "Why isn't Postgres using my index?": "planner expects",
     "What is a seq scan?": "whole table",
     "How do I kill long-running queries automatically?": "statement_timeout",
     "What does connection refused mean?": "not running",

@@ -34,8 +34,16 @@ def test_a_short_answer_is_cited():
     assert cite("5432.", PASSAGES)["sources"] == ["ports.md"]
 
 
-def test_brackets_that_are_not_citations_stay():
-    text = "Declare `Annotated[list, operator.add]` or '[1,2,3]'."
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Declare `Annotated[list, operator.add]` or '[1,2,3]'.",
+        "See [setup.md](setup.md) first.",
+        "Dr. Ada opens at 9 a.m. on some days, e.g. Monday.",
+        "1. Open the door.",
+    ],
+)
+def test_a_quoted_sentence_stays_whole(text):
     assert cite(text, [{"source": "a.md", "text": text}])["answer"] == f"{text} [a.md]"
 
 
