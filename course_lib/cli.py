@@ -90,7 +90,7 @@ def build_parser() -> argparse.ArgumentParser:
     command = add(
         lab,
         "open your copy of the course in JupyterLab",
-        "Makes the copy first if need be. Options after DIR go to JupyterLab, which\n"
+        "Makes the copy first if need be. Any other options go to JupyterLab, which\n"
         "listens on this machine only and asks for its token.",
         "",
         "~/class --no-browser --port 8899",
@@ -173,10 +173,11 @@ def build_parser() -> argparse.ArgumentParser:
 def parse(parser: argparse.ArgumentParser, argv: list[str]) -> argparse.Namespace:
     if argv[:1] != ["lab"] or {"-h", "--help"} & set(argv):
         return parser.parse_args(argv)
-    # argparse would take the 8899 of `lab --port 8899` for DIR, so JupyterLab's part is split off first.
-    first_option = next((index for index, word in enumerate(argv) if word.startswith("-")), len(argv))
-    args = parser.parse_args(argv[:first_option])
-    args.for_jupyterlab = [word for word in argv[first_option:] if word != "--"]
+    from course_lib.publish.lab import split_arguments
+
+    ours, for_jupyterlab = split_arguments(argv[1:])
+    args = parser.parse_args(["lab", *ours])
+    args.for_jupyterlab = for_jupyterlab
     return args
 
 

@@ -22,6 +22,8 @@ def test_every_command_is_listed_and_its_help_has_an_example(command, capsys):
         ("lab", "my-course", ""),
         ("lab --port 8899", "my-course", "--port 8899"),
         ("lab class --no-browser --port=1", "class", "--no-browser --port=1"),
+        ("lab --no-browser class", "class", "--no-browser"),
+        ("lab --port 1 --allow-root class", "class", "--port 1 --allow-root"),
         ("lab class -- --debug", "class", "--debug"),
     ],
 )

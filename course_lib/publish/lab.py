@@ -1,13 +1,27 @@
 """`course lab`: JupyterLab on the learner's copy, open at lesson 1."""
 
 import os
+from itertools import pairwise
 from pathlib import Path
+
+from jupyterlab.labapp import LabApp
 
 from course_lib.publish.notebooks import course_notebooks
 from course_lib.publish.workspace import init
 
 # JupyterLab refuses an option that is given twice, so the user's spelling of one of ours replaces it.
 SHORT_NAMES = {"--ip": "--ServerApp.ip", "--notebook-dir": "--ServerApp.root_dir"}
+
+
+def split_arguments(words: list[str]) -> tuple[list[str], list[str]]:
+    """Our bare words, and JupyterLab's options with their values, such as the 8899 of `--port 8899`."""
+    flags = {f"--{name}" for name in LabApp.flags} | {"--", "-y"}
+    ours: list[str] = []
+    theirs: list[str] = []
+    for before, word in pairwise(["", *words]):
+        is_value = before.startswith("-") and "=" not in before and before not in flags
+        (theirs if is_value or word.startswith("-") else ours).append(word)
+    return ours, [word for word in theirs if word != "--"]
 
 
 def lab_arguments(folder: Path, extra: list[str]) -> list[str]:
@@ -30,6 +44,4 @@ def open_lab(folder: Path, extra: list[str]) -> None:
     print("Starting JupyterLab. If no browser opens, use the link below. Ctrl+C stops it.", flush=True)
     # Otherwise a "python3" kernel that the user once installed elsewhere could win over this environment's.
     os.environ.setdefault("JUPYTER_PREFER_ENV_PATH", "1")
-    from jupyterlab.labapp import LabApp
-
     LabApp.launch_instance(lab_arguments(folder, extra))

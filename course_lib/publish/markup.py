@@ -3,6 +3,7 @@
 import mimetypes
 import re
 from base64 import b64encode
+from itertools import pairwise
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -44,7 +45,7 @@ def prose(cell: NotebookNode, folder: Path, *, without_heading: bool = False) ->
             (index for index, token in enumerate(tokens) if token.type == "heading_open"), len(tokens)
         )
         del tokens[start : start + 3]
-    for before, token in zip(tokens, tokens[1:], strict=False):
+    for before, token in pairwise(tokens):
         if before.type == "heading_open":
             before.attrSet("id", token.content.replace("`", "").replace(" ", "-"))  # as JupyterLab names it
         for child in token.children or []:
@@ -70,9 +71,16 @@ def _embed(image: Token, attachments: dict, folder: Path) -> None:
 
 
 def _texts_inside(source: str, opener: str, level: int | None = None) -> list[str]:
-    tokens = _markdown.parse(source)
-    pairs = zip(tokens, tokens[1:], strict=False)
+    pairs = pairwise(_markdown.parse(source))
     return [text.content for tag, text in pairs if tag.type == opener and level in (None, tag.level)]
+
+
+def split_at_headings(source: str) -> list[str]:
+    lines = source.split("\n")
+    headings = [
+        token.map[0] for token in _markdown.parse(source) if token.type == "heading_open" and token.map
+    ]
+    return ["\n".join(lines[start:end]) for start, end in pairwise(sorted({0, *headings, len(lines)}))]
 
 
 def heading(source: str) -> str:

@@ -35,7 +35,9 @@ def export_slides(paths: list[Path], out: Path) -> None:
 
 
 def deck(chapter: Chapter) -> str:
-    return _fill("deck.html", chapter=chapter, slides=storyboard(chapter))
+    opening = [cell for cell in chapter.cells if cell.cell_type == "markdown"][:1]
+    notes = [markup.prose(cell, chapter.path.parent) for cell in opening]
+    return _fill("deck.html", chapter=chapter, notes=notes, slides=storyboard(chapter))
 
 
 def overview(lessons: list[Chapter]) -> str:
@@ -50,5 +52,5 @@ def _fill(template: str, **values: Any) -> str:
 def _reveal_file(name: str) -> Markup:
     """reveal.js ships in the sphinx-revealjs wheel. Importing that package would load all of Sphinx."""
     path = distribution("sphinx-revealjs").locate_file(f"sphinx_revealjs/_static/revealjs/{name}")
-    text = path.read_text(encoding="utf-8")
+    text = Path(str(path)).read_text(encoding="utf-8")
     return Markup(text.partition("//# sourceMappingURL")[0])

@@ -109,6 +109,14 @@ def test_an_instructors_own_notebook_walks_and_fits(page, own_deck):
     assert [it for it in walk(page) if "text is" not in it] == []
 
 
+def test_the_measure_notices_a_board_that_does_not_fit(page, own_deck):
+    open_deck(page, own_deck, "#/1")
+    page.locator(PLAYER).locator(".rows").evaluate(
+        "it => it.innerHTML = '<p style=font-size:9px>x</p>'.repeat(99)"
+    )
+    assert {"div.rows is clipped", "text is 9px"} <= set(page.evaluate(MEASURE))
+
+
 def test_the_players_buttons_the_clicker_and_a_reload_share_one_position(page, own_deck):
     open_deck(page, own_deck, "#/1")
     page.locator(PLAYER).get_by_label("Next step").click()

@@ -1,7 +1,6 @@
 """A one-word change to a graph raises nothing, and must still fail its lesson."""
 
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -12,6 +11,13 @@ import pytest
 from course_lib.settings import NOTEBOOKS
 
 
+def nbval(lesson):
+    """Run a lesson on the copy of the library that is in the working folder."""
+    command = [sys.executable, "-m", "pytest", "--nbval", "-q", "-x", f"notebooks/{lesson}.ipynb"]
+    environment = os.environ | {"PYTHONPATH": os.getcwd()}
+    return subprocess.run(command, env=environment, capture_output=True, text=True)
+
+
 @pytest.mark.parametrize(
     ("graph", "old", "new", "lesson"),
     [
@@ -20,17 +26,13 @@ from course_lib.settings import NOTEBOOKS
     ],
     ids=["loop cap", "reducer"],
 )
-def test_a_changed_graph_fails_nbval(tmp_path, graph, old, new, lesson):
+def test_a_changed_graph_fails_nbval(graph, old, new, lesson):
     for folder in ("course_lib", "data", "notebooks"):
         shutil.copytree(NOTEBOOKS.parent / folder, folder)
-    file = Path(f"course_lib/graphs/{graph}.py")
-    source = file.read_text(encoding="utf-8")
-    assert old in source
-    file.write_text(source.replace(old, new), encoding="utf-8")
+    assert nbval(lesson).returncode == 0
 
-    command = [sys.executable, "-m", "pytest", "--nbval", "-q", "-x", f"notebooks/{lesson}.ipynb"]
-    result = subprocess.run(
-        command, env=os.environ | {"PYTHONPATH": str(tmp_path)}, capture_output=True, text=True
-    )
+    file = Path(f"course_lib/graphs/{graph}.py")
+    file.write_text(file.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
+    result = nbval(lesson)
+    assert result.returncode == 1
     assert "Cell outputs differ" in result.stdout
-    assert re.search(r"1 failed, \d+ passed", result.stdout)

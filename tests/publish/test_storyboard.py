@@ -67,6 +67,8 @@ def test_long_code_and_a_player_do_not_share_a_slide():
 def test_jupyters_slide_types_are_followed():
     first, second = storyboard(
         chapter(
+            text("# Talk\nThe title slide has this.", **shown("slide")),
+            code("import tea"),
             text("## Tea\nIt is hot.", **shown("slide")),
             text("And wet.", **shown("fragment")),
             text("Pause here.", **shown("notes")),
@@ -83,9 +85,8 @@ def test_jupyters_slide_types_are_followed():
 def test_without_metadata_results_and_sections_become_slides():
     slides = storyboard(
         chapter(
-            text("# Talk\nAbout tea."),
+            text("# Talk\nAbout tea.\n## Brewing\nWatch this.\n```\n# not a heading\n```"),
             code("import tea"),
-            text("## Brewing\nWatch this."),
             ran("record(graph, {})", PLAYER),
             ran("print(cups)", "cup\n" * 100),
             text("## Summary\nTea is good. Really.\n\nDrink it."),
@@ -98,6 +99,11 @@ def test_without_metadata_results_and_sections_become_slides():
     ]
     assert f"and {100 - MOST_LINES + 1} more lines" in slides[1].figure
     assert slides[2].points == ["Tea is good.", "Drink it."]
+
+
+@pytest.mark.parametrize("cells", [[], [code("x = 1")], [text("Just words.")], [text("")]])
+def test_a_notebook_with_nothing_to_show_gives_a_title_slide(cells):
+    assert deck(chapter(*cells)).count("<h1>talk</h1>") == 1
 
 
 def test_text_stays_text_and_pictures_are_embedded_or_left_out():

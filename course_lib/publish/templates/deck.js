@@ -45,9 +45,10 @@ function fit(slide) {
   const largest = slide.matches(".shows") && !slide.querySelector("img, .prose") ? 121 : 100;
   if (shrink(slide, [largest, 76], isFull)) return;
   slide.classList.add("wraps");
-  shrink(slide, [100, 40], isFull);
+  shrink(slide, [slide.matches(".shows") ? 82 : 100, 40], isFull);
 }
 
+slides.forEach(fit);
 for (const slide of slides.filter(playerOn)) {
   const player = playerOn(slide);
   player.setAttribute("presenting", "");
@@ -81,7 +82,6 @@ Reveal.initialize({
   pdfMaxPagesPerSlide: 1,
   plugins: [RevealNotes],
 }).then(() => {
-  slides.forEach(fit);
   if (Reveal.isPrintView()) return showFinalBoards();
   for (const change of ["slidechanged", "fragmentshown", "fragmenthidden"]) Reveal.on(change, followDeck);
   followDeck();
