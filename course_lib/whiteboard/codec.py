@@ -36,6 +36,8 @@ _MESSAGE_CLASSES: dict[str, type[BaseMessage]] = {
     "system": SystemMessage,
 }
 _MESSAGE_EXTRAS = ("additional_kwargs", "response_metadata", "usage_metadata", "invalid_tool_calls")
+_CHAT_ROLES = {HumanMessage: "human", AIMessage: "ai"}
+_BEYOND_TEXT = ("name", "tool_calls", *_MESSAGE_EXTRAS)
 
 
 def tag(value: Value) -> str | None:
@@ -76,6 +78,17 @@ def _opaque(value: Any) -> Value:
     return {"$": "object", "type": type(value).__name__, "text": text}
 
 
+def _bare_message(own: dict[str, Any], role: str) -> Value:
+    """A short cut for a message with only text and an id, since a chat is read again and again."""
+    content = own["content"]
+    if type(content) is not str or len(content) > MAX_CHARACTERS or any(map(own.get, _BEYOND_TEXT)):
+        return None
+    plain = {"$": "message", "role": role, "content": content}
+    if own["id"] is not None:
+        plain["id"] = own["id"]
+    return plain
+
+
 class _Encoder:
     __slots__ = ("ancestors", "parts_left")
 
@@ -84,8 +97,11 @@ class _Encoder:
         self.parts_left = MAX_PARTS
 
     def encode(self, value: Any) -> Value:
-        if value is None or value is True or value is False:
+        kind = type(value)
+        if value is None or kind is bool or kind is str and len(value) <= MAX_CHARACTERS:
             return value
+        if kind in _CHAT_ROLES and (plain := _bare_message(value.__dict__, _CHAT_ROLES[kind])):
+            return plain
         if isinstance(value, str):
             return _text(str.__str__(value))
         if isinstance(value, int):
