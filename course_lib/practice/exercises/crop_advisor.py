@@ -128,7 +128,7 @@ class Plot(TypedDict, total=False):
 
 
 def _planner_blank() -> object:
-    def build_planner(store: BaseStore) -> CompiledStateGraph[Plot, Farmer]:
+    def build_planner(checkpointer: InMemorySaver, store: BaseStore) -> CompiledStateGraph[Plot, Farmer]:
         # Start from StateGraph(Plot, context_schema=Farmer).
         # A node is given the context and the Store if it takes `runtime` as its second argument.
         raise NotImplementedError
@@ -146,11 +146,11 @@ def _planner_solved() -> object:
         hectares = known.value["hectares"] if known else 1
         return {"seed_kg": hectares * state["kg_per_ha"]}
 
-    def build_planner(store: BaseStore) -> CompiledStateGraph[Plot, Farmer]:
+    def build_planner(checkpointer: InMemorySaver, store: BaseStore) -> CompiledStateGraph[Plot, Farmer]:
         builder = StateGraph(Plot, context_schema=Farmer)
         builder.add_node("plan", plan)
         builder.add_edge(START, "plan")
-        return builder.compile(store=store)
+        return builder.compile(checkpointer=checkpointer, store=store)
 
     return build_planner
 
@@ -163,7 +163,7 @@ build_farm_memory = Exercise(
     "Build a planner that remembers",
     blank=_planner_blank,
     solved=_planner_solved,
-    graph=lambda build: build(InMemoryStore()),
+    graph=lambda build: build(InMemorySaver(), InMemoryStore()),
     cases=[
         Case(
             _asks("ada", "1", hectares=12, kg_per_ha=180),
@@ -184,7 +184,7 @@ build_farm_memory = Exercise(
     ],
     keys=["seed_kg"],
     hints=[
-        "Write `def plan(state, runtime)`, and compile with `store=store`.",
+        "Write `def plan(state, runtime)`, and give `compile` the checkpointer and the store.",
         '`runtime.store.put(("farms",), runtime.context.user_id, {"hectares": ...})` keeps the fact.',
         "`runtime.store.get(namespace, key)` returns `None`, or an item whose `.value` is your dict.",
     ],

@@ -22,7 +22,7 @@ def policy(**options):
     return lambda: RetryPolicy(initial_interval=0, jitter=False, **options)
 
 
-def two_nodes(store):
+def two_nodes(checkpointer, store):
     def recall(state, runtime):
         space = ("size", runtime.context.user_id)
         if "hectares" in state:
@@ -32,7 +32,7 @@ def two_nodes(store):
     def multiply(state):
         return {"seed_kg": state["hectares"] * state["kg_per_ha"]}
 
-    return StateGraph(Plot).add_sequence([recall, multiply]).add_edge(START, "recall").compile()
+    return StateGraph(Plot).add_sequence([recall, multiply]).add_edge(START, "recall").compile(checkpointer)
 
 
 TestExercises = exercise_tests(
