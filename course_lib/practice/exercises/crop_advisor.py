@@ -197,9 +197,7 @@ quiz = Quiz(
             [
                 Option("`classify`", "That is what passing the question again would do."),
                 Option("`weather` and `soil`", "The checkpointer kept what `weather` returned."),
-                Option(
-                    "Only `soil`", "Yes. A finished task's update is kept and merged later.", correct=True
-                ),
+                Option("Only `soil`", "A finished task's update is kept and merged later.", correct=True),
             ],
         ),
         Question(
@@ -207,13 +205,13 @@ quiz = Quiz(
             [
                 Option("None", "The lines above `interrupt()` run before the pause."),
                 Option("One", "That would hold if the node carried on from where it stopped."),
-                Option("Two", "Yes. A resumed node starts again from its first line.", correct=True),
+                Option("Two", "A resumed node starts again from its first line.", correct=True),
             ],
         ),
         Question(
             "Where does the size of a farm belong, if every one of its owner's threads needs it?",
             [
-                Option("In the Store", "Yes. The Store is shared between threads.", correct=True),
+                Option("In the Store", "The Store is shared between threads.", correct=True),
                 Option("On the board", "A board belongs to one thread. The next thread starts empty."),
                 Option("In the runtime context", "It is not saved, so the caller would pass it every time."),
             ],

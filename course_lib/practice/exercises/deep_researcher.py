@@ -175,7 +175,7 @@ quiz = Quiz(
             "`sources_gathered` is in the state, but not in the output schema. Who can see it?",
             [
                 Option("Nobody", "It is on the board, and `finalize_summary` reads it."),
-                Option("The nodes", "Yes. The output schema only trims what `invoke` returns.", correct=True),
+                Option("The nodes", "The output schema only trims what `invoke` returns.", correct=True),
                 Option("The nodes, and whoever calls `invoke`", "`invoke` returns the output schema's keys."),
             ],
         ),
@@ -188,7 +188,7 @@ quiz = Quiz(
                 ),
                 Option(
                     "The caller chooses it, and no node updates it",
-                    "Yes. The board is for what the run finds out.",
+                    "The board is for what the run finds out.",
                     correct=True,
                 ),
             ],
@@ -196,7 +196,7 @@ quiz = Quiz(
         Question(
             "A search returns a page that was found before. What keeps it from being listed twice?",
             [
-                Option("The reducer on `sources_gathered`", "Yes. It keeps one entry a URL.", correct=True),
+                Option("The reducer on `sources_gathered`", "It keeps one entry a URL.", correct=True),
                 Option("`operator.add`", "That appends everything, repeats included."),
                 Option("The model", "The model never sees the list of sources."),
             ],
