@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from .schema import END, START, Edge, Ending, Error, Run, Step, Task, TraceData, Waiting
+from .schema import END, START, Edge, Error, Run, Step, Task, TraceData, Waiting
 from .values import count, listing, name_of, printable, show
 
 
@@ -156,37 +156,41 @@ def say_error(error: Error, width: int = 300) -> str:
 
 
 def say_ending(run: Run, later: bool) -> str:
-    ending, steps = run["ending"], count(len(run["steps"]), "more step" if later else "step")
-    waiting = names_of(ending.get("next", []))
+    ending = run["ending"]
+    due = ending.get("next", [])
+    cut_short = bool(run["steps"] and run["steps"][-1].get("unmerged"))
     match ending["status"]:
         case "paused" if "interrupts" in ending:
             asked = listing(show(question, 120) for question in ending["interrupts"])
-            return f"Paused: {waiting or 'the run'} asks {asked}"
+            return f"Paused: {names_of(due) or 'the run'} {'ask' if len(due) > 1 else 'asks'} {asked}"
         case "paused":
-            return f"Paused at a breakpoint{f', before {waiting}' if waiting else ''}."
+            place = f", {'inside' if cut_short else 'before'} {names_of(due)}" if due else ""
+            return f"Paused at a breakpoint{place}."
         case "stopped":
             limit = run.get("setup", {}).get("max_steps")
-            inside = " inside a subgraph," if run["steps"] and run["steps"][-1].get("unmerged") else ""
-            reason = f"{inside} at max_steps={limit}," if limit else ""
-            return f"Stopped{reason} with {waiting or 'more'} still to run."
+            reason = f"{' inside a subgraph,' if cut_short else ''} at max_steps={limit}," if limit else ""
+            return f"Stopped{reason} with {names_of(due) or 'more'} still to run."
         case "failed":
-            return f"Failed {_where(run, ending)}: {say_error(ending['error'])}"
-    last = run["steps"][-1]["tasks"] if run["steps"] else []
+            return f"Failed {_where(run, ending['error'])}: {say_error(ending['error'])}"
+    return _say_finish(run, later)
+
+
+def _say_finish(run: Run, later: bool) -> str:
+    if not run["steps"]:
+        chosen = [edge for edge in run["opening"].get("ends", ()) if edge["kind"] != "fixed"]
+        return f"No node ran, because {listing(map(_cause, chosen)) or 'nothing was left to do'}."
+    steps, last = count(len(run["steps"]), "more step" if later else "step"), run["steps"][-1]["tasks"]
     if handing := [task["node"] for task in last if task.get("to_parent")]:
         return f"Ended after {steps}: {listing(handing)} handed a Command to the parent graph."
-    ends = (
-        [edge for task in last for edge in task.get("ends", ())] if last else run["opening"].get("ends", [])
-    )
-    if chosen := [edge for edge in ends if edge["kind"] != "fixed"]:
+    if chosen := [edge for task in last for edge in task.get("ends", ()) if edge["kind"] != "fixed"]:
         return f"Finished after {steps}, because {listing(map(_cause, chosen))}."
     return f"Finished after {steps}."
 
 
-def _where(run: Run, ending: Ending) -> str:
-    error = ending["error"]
-    failed = [
-        task["node"] for step in run["steps"][-1:] for task in step["tasks"] if task.get("error") == error
-    ]
+def _where(run: Run, error: Error) -> str:
+    tasks = [task for step in run["steps"][-1:] for task in step["tasks"] if task.get("error") == error]
+    # A @task's error passes through its caller too.
+    failed = [task["node"] for task in list(filter(is_call, tasks)) or tasks]
     match error.get("where"):
         case "router":
             return f"in the router after {listing(failed) or 'START'}"

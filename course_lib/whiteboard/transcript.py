@@ -40,7 +40,7 @@ def _run(passage: Passage, findings: list[Finding]) -> Iterator[str]:
     yield say_opening(run, later=passage.previous is not None)
     changed = {change["key"]: change for change in opening["changes"]}
     for key, value in board.items():
-        if passage.previous is None or not opening.get("carried"):
+        if passage.previous is None or opening["kind"] == "input" and "carried" not in opening:
             yield from _indented(_value(f"{key} = ", value))
         elif key in changed:
             yield from _indented(
@@ -116,8 +116,8 @@ def _task(passage: Passage, task: Task) -> Iterator[str]:
         given = task["input"]
         arguments = given["items"] if is_call(task) and tag(given) == "tuple" else [given]
         who += f"({', '.join(show(argument, max(60 // len(arguments), 20)) for argument in arguments)})"
-    if task["status"] in ("kept", "cached") and is_call(task):
-        who += f", {'from before the pause' if task['status'] == 'kept' else 'from the cache'},"
+    if task["status"] in ("kept", "cached"):
+        who += ", in its earlier run," if task["status"] == "kept" else ", from the cache,"
     for attempt, error in enumerate(task.get("retries", ()), 1):
         yield f"{who} attempt {attempt} raised {say_error(error, _WIDTH)}"
     for inner in passage.inside(task):

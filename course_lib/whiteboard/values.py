@@ -8,7 +8,7 @@ from itertools import islice
 from .codec import tag
 from .schema import END, START, Value
 
-_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\b(?=\d*[a-f])[0-9a-f]{32}\b")
 _CLOSERS = {'"': '"', "[": "]", "(": ")", "{": "}"}
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 

@@ -221,3 +221,8 @@ def test_replaying_the_changes_gives_each_state(states):
         assert apply(board, differences(board, encoded)) == encoded
         board = apply(board, tracker.look(state, written=state))
         assert {key: codec.decode(value) for key, value in board.items()} == state
+
+
+def test_a_plain_dict_as_the_schema():
+    trace = record(wired("START>a", dict, a=lambda state: {**state, "y": 2}).compile(), {"x": 1})
+    assert trace.steps[0].board == trace.result == {"x": 1, "y": 2}

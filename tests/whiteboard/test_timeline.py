@@ -124,7 +124,7 @@ def test_a_resumed_entrypoint_does_not_run_its_finished_tasks_again():
 
     trace = record(flow, Command(resume=1), thread(), after=record(flow, 4, thread()))
     assert (trace.result, nodes_of(trace)) == (9, [["flow", "double"], ["flow"]])
-    assert "double(4), from before the pause, returned 8" in repr(trace)
+    assert "double(4), in its earlier run, returned 8" in repr(trace)
 
 
 def test_an_async_saver_with_nothing_saved_until_the_end():
@@ -139,3 +139,20 @@ def test_an_async_saver_with_nothing_saved_until_the_end():
         [("a", "ask")],
         [("a", "ask")],
     ]
+
+
+def test_parallel_pauses_are_answered_by_id_and_the_transcript_shows_no_id():
+    graph = wired("START>a START>b", a=ask, b=lambda state: {"n": interrupt("How many?")})
+    graph = graph.compile(checkpointer=InMemorySaver())
+    paused = record(graph, {}, thread())
+    answers = {asked.id: 1 for asked in paused.result["__interrupt__"]}
+    trace = record(graph, Command(resume=answers), thread(), after=paused)
+    assert 'Paused: a and b ask "Go on?" and "How many?"' in repr(trace)
+    assert "a and b ran together again from the first line" in repr(trace)
+    assert not any(key[:12] in repr(trace) for key in answers)
+
+
+def test_a_breakpoint_in_a_subgraph_is_said_to_be_inside_it():
+    inner = wired("START>a>b").compile(interrupt_before=["b"])
+    trace = record(wired("START>inner", inner=inner).compile(checkpointer=InMemorySaver()), {}, thread())
+    assert repr(trace).endswith("Paused at a breakpoint, inside inner.")

@@ -90,7 +90,7 @@ class TaskLog:
     def _error(self) -> Error:
         if self.failure is None:
             return Error(type="Retry", text="it timed out, or its update was refused")
-        where = "router" if "routes" in self.entry else "node"
+        where = "router" if "routes" in self.entry else "input" if self.task.name == START else "node"
         return self.entry.get("error") or errors.located(self.failure, [self.task], where)
 
     def _note_changes(self, given: Given) -> None:
