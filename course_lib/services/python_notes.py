@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from functools import lru_cache
 from pathlib import Path
 
 import snowballstemmer
@@ -33,9 +34,10 @@ def find_note(question: str, path: Path = settings.DATA / "python_notes.toml") -
     return best
 
 
-def _stems(text: str) -> set[str]:
+@lru_cache(maxsize=1024)
+def _stems(text: str) -> frozenset[str]:
     words = re.findall(r"\d+\.\d+|\w+|==", re.sub(r"\bdicts?\b", "dictionary", text.lower()))
-    return set(snowballstemmer.stemmer("english").stemWords(words))
+    return frozenset(snowballstemmer.stemmer("english").stemWords(words))
 
 
 def _line(fault: re.Match[str]) -> str:

@@ -41,7 +41,8 @@ def do_math(state: Desk, model: BaseChatModel, calculate: Callable) -> dict:
 def do_search(state: Desk, model: BaseChatModel, search: Callable) -> dict:
     query = question = state["question"]
     if state["attempts"]:  # after a complaint, look with other words
-        query = model.invoke([("system", REWRITE), ("human", f"Question: {question}")]).text
+        tried = ("human", f"Question: {question}\nAlready tried: {question}")
+        query = model.invoke([("system", REWRITE), tried]).text
     pages = dict(enumerate(search(query), 1))
     if not pages:  # nothing to read, so no model call, and an earlier answer stands
         answer = state["answer"] or "The search results do not tell: no page matches."

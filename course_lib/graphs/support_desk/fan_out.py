@@ -2,7 +2,6 @@
 
 import operator
 from collections.abc import Callable
-from functools import partial
 from typing import Annotated, TypedDict
 
 from langchain_core.language_models import BaseChatModel
@@ -26,9 +25,13 @@ class SharedDesk(TypedDict):
 def build_fan_out(
     model: BaseChatModel, search: Callable, find_note: Callable, schema: type = SharedDesk
 ) -> CompiledStateGraph:
+    def first_try(branch: Callable, tool: Callable) -> Callable:
+        # Each branch counts from 0, so it returns 1 and the reducer adds them up.
+        return lambda state: branch({**state, "answer": "", "attempts": 0}, model, tool)
+
     graph: StateGraph = StateGraph(schema)
-    graph.add_node("search", partial(do_search, model=model, search=search))
-    graph.add_node("code", partial(do_code, model=model, find_note=find_note))
+    graph.add_node("search", first_try(do_search, search))
+    graph.add_node("code", first_try(do_code, find_note))
     for branch in ("search", "code"):
         graph.add_edge(START, branch)
         graph.add_edge(branch, END)

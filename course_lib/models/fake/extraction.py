@@ -25,6 +25,10 @@ def plain(field: Schema) -> Schema:
     return field | {"enum": [field["const"]]} if "const" in field else field
 
 
+def takes_free_text(schema: Schema) -> bool:
+    return any(set(words(name)) & (_FORMULA | _WHOLE_TEXT) for name in schema.get("properties", {}))
+
+
 def extract(fields: dict[str, Schema], text: str, known: frozenset[str] | None = None) -> dict[str, list]:
     """Each field's candidates. With `known`, words outside it may fill a field that nothing else does."""
     fields = {name: plain(field) for name, field in fields.items()}

@@ -13,8 +13,15 @@ from course_lib.models.fake.questions import clauses
 from course_lib.models.fake.vocabulary import idea, kinds, mentioned, term, terms
 from course_lib.models.fake.words import is_question, listed, words
 
+_LABEL = r"""["'`*]*[\w-]+["'`*]*"""
+_LISTS = [
+    r"\b(?:one of(?: these)?|word|labels?|category|categories|as|with|into|to|only|either):?"
+    rf"\s+({_LABEL}(?:(?:,? or |,? and |, | ?[|/] ?){_LABEL})+)",
+    rf"\bis (?:this|the|it)\b.*? ((?:{_LABEL}, )*{_LABEL},? or {_LABEL})\?",
+]
+_DESCRIBED = r"(?m)^\W*([\w-]+)\W*?(?::| -) \S.*"
 _CATCH_ALL = r"(?:any|every)thing else|otherwise|any other|all other|none of|unsure|in doubt"
-_CATCH_ALL_NAMES = {"other", "unknown", "general", "none", "neutral", "unclear", "fallback", "default"}
+_CATCH_ALL_NAME = r"(?i)other|unknown|general|none|neutral|unclear|fallback|default|normal|medium|ham|not\W.*"
 _CODE = re.compile(
     r"""` | \w\.\w+\( | \b[a-z_]\w*\((?!s\)) | \w\[[^\]]*\]    # a code span, a call, an index
     | \b[a-z_]\w*\ ?[-+=!]?=\ ?\S | \d\ ?[=!]=\ ?\d           # an assignment, a comparison
@@ -74,15 +81,15 @@ def clues(text: str) -> list[Clue]:
 
 
 def offered(prompt: Prompt) -> list[str]:
-    """The labels that a prompt lists in words."""
-    item = r"""["'`*]*[\w-]+["'`*]*"""
-    lead = r"(?:one of(?: these)?|word|label|labels|category|categories|as|with|into|only|either|is it):?"
-    if run := re.search(
-        rf"(?i)\b{lead}\s+({item}(?:(?:,? or |,? and |, | ?[|/] ?){item})+)", prompt.instruction
-    ):
-        return listed(run[1])
-    described = re.findall(r"^\W*([\w-]+)\W*?(?::| -) \S", prompt.system or prompt.instruction, re.M)
-    return described if len(described) > 1 else []
+    """The labels that a prompt lists in a sentence, or else describes one a line."""
+    described = re.findall(_DESCRIBED, prompt.system or prompt.instruction)
+    prose = re.sub(_DESCRIBED, "", prompt.instruction) if len(described) > 1 else prompt.instruction
+    for pattern in _LISTS:
+        if run := re.search(pattern, prose, re.I):
+            return listed(run[1])
+    if len(described) > 1:
+        return described
+    return ["positive", "negative", "neutral"] if prompt.asks("sentiment") else []
 
 
 def pick(prompt: Prompt, labels: Sequence[str], descriptions: str = "") -> Choice:
@@ -105,7 +112,7 @@ def pick(prompt: Prompt, labels: Sequence[str], descriptions: str = "") -> Choic
     catch_all = [
         label
         for label in labels
-        if re.search(_CATCH_ALL, described[label], re.I) or label.lower() in _CATCH_ALL_NAMES
+        if re.search(_CATCH_ALL, described[label], re.I) or re.fullmatch(_CATCH_ALL_NAME, label)
     ]
     best = max([*catch_all, *labels], key=scores.__getitem__)
     if scores[best]:

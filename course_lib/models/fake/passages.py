@@ -76,6 +76,8 @@ def rank(question: str, context: list[Sentence]) -> list[tuple[float, Sentence]]
 def answering(question: str, context: list[Sentence]) -> list[tuple[float, Sentence]]:
     """The ranked sentences of those sources that have the question's names and most of its ideas."""
     wanted = ideas(question)
+    if not re.search(r"[^\W\d]", question):
+        return []
     # In a question that is shouted or in title case, capitals mark no names.
     named = [] if question in (question.title(), question.upper()) else names(question)
     required = [idea for name in named for idea in ideas(name) or [frozenset({name})]]

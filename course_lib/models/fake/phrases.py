@@ -15,6 +15,7 @@ _NTH = {word: n for n, word in enumerate(_ORDINALS.split(), 2)} | {"fourth": 4}
 _SHORTHAND = {
     "DOWN": r"\b(?:decreas|reduc|discount|lower|drop|fall|fell|cut|down|off|less|sale|minus)\w*",
     "UP": r"\b(?:increas|rais|rise|rose|grow|grew|up|plus|add|markup|more|higher|with|including|after)\w*",
+    "SHARE": r"(\[\d/\d+\])",
     "IT": r"(?:it|that|the result)",
     "TH": r"(?:st|nd|rd|th)",
     "RATE": r"\b(?:each|apiece|per|mph|km/h|an? (?:hour|day|week|month|year))\b",
@@ -76,6 +77,8 @@ _PHRASES: list[tuple[str, ...]] = [
     ("{0} / 100 * {1}", r"N % ~\b(?:on|of|for) ~N"),
     ("{1} / 100 * {0}", r"\b(?:tip|tax|vat) ~N ~N %"),
     ("{0} / 100", "N %"),
+    ("{0} * (1 - {1})", "DOWN ~N ~by SHARE", "N ~DOWN by SHARE"),
+    ("{0} * (1 + {1})", "UP ~N ~by SHARE", "N ~UP by SHARE"),
     # The four operations
     ("{0} * {1}", r"(\[[^\[\]]*/[^\[\]]*\]) (?:of )?N", "multiply N (?:by|with) N"),
     ("2 * {0}", "(?:double|twice) N", "N,? (?:doubled|double IT)"),
@@ -185,7 +188,10 @@ def _apply_one(text: str) -> str:
             return _replace(found, formula.format(*found.groups()))
     for words, operator in _LISTS.items():
         if found := re.search(
-            _spelt_out(rf"\b(?:{words})(?: of)?:? (N(?:(?:,? and |, ?| )(?:the )?N)+)"), text
+            _spelt_out(
+                rf"\b(?:{words})(?: of)?(?: the| these)?(?: numbers)?:? (N(?:(?:,? and |, ?| )(?:the )?N)+)"
+            ),
+            text,
         ):
             items = re.findall(OPERAND, found[1])
             formula = operator.join(items)

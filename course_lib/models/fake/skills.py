@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from course_lib.models.fake import answers, arithmetic, conversation, judging, labels, questions, writing
+from course_lib.models.fake.extraction import extract
 from course_lib.models.fake.prompt import NO_RULE, Prompt
 from course_lib.models.fake.words import sentences
 
@@ -11,7 +12,7 @@ OFF_LIST_LABEL = "unsure"
 
 _WANTS_A_LABEL = (
     r"classif|categori[sz]e|sentiment|\b(?:route|label|choose|pick|decide|one word|one of|yes or no)"
-    r"|(?:reply|answer|respond) (?:with|only)"
+    r"|(?:reply|answer|respond) (?:with|only)|\bis (?:this|the|it)\b.* or .*\?"
 )
 _WANTS_ONLY_A_NUMBER = (
     r"(?:only|just)(?: with)? (?:the|a) (?:number|score)|(?:number|score) only|with a number\."
@@ -65,6 +66,14 @@ def _gap(prompt: Prompt) -> str | None:
     )
 
 
+def _extract(prompt: Prompt) -> str | None:
+    wanted = re.search(
+        r"(?i)extract (?:the |all |any )*(?:\w+'s )?([\w ]+?)(?= from| in |[.,:]|$)", prompt.instruction
+    )
+    name = wanted[1].removesuffix("s") if wanted else ""
+    return ", ".join(extract({name: {}}, prompt.material)[name]) or NO_RULE
+
+
 def _order(verbs: str, thing: str = "") -> str:
     """A verb is an order only where it opens a clause: "Rate the draft", but not "the exchange rate"."""
     return rf"(?:^|[:,] |\b(?:please|you|and|then|is to) )(?:{verbs})\b" + (thing and rf".*\b(?:{thing})\b")
@@ -88,7 +97,12 @@ _SKILLS: list[tuple[str, Callable[[Prompt], str | None]]] = [
     (_order("summari[sz]e|combine|merge|synthesi[sz]e"), answers.summarise),
     (_order(_WRITE, "summary"), answers.summarise),
     (_order("polish|proofread|tidy|shorten|condense|edit|improve|revise|rewrite"), writing.polish),
+    (_order("extract"), _extract),
+    (_order("translate"), lambda prompt: NO_RULE),
     (_order("answer"), answers.answer),
-    (_order(_WRITE, "jokes?|pun") + r"|\bjokes? about\b", lambda prompt: " ".join(writing.joke(prompt))),
+    (
+        _order("write|tell|give|create|generate|make up", "jokes?|pun") + r"|\bjokes? about\b",
+        lambda prompt: " ".join(writing.joke(prompt)),
+    ),
     (_order("write|draft|compose"), writing.draft),
 ]

@@ -63,6 +63,10 @@ class Form:
                 else round(self.confidence * field.get("maximum", 1), 2 if kind == "number" else None)
             )
         if kind in ("integer", "number") and called & _SCORE:
+            if self.prompt.draft is None and re.search(
+                rf"(?i){re.escape(name)}(?: of| is|:) \d", self.prompt.material
+            ):
+                return found
             points, _, self.reason = judging.score(
                 self._about(field), field.get("minimum"), field.get("maximum")
             )
@@ -113,7 +117,8 @@ class Form:
     def _text(self, called: set[str], found: str | None) -> str | None:
         prompt = self.prompt
         if called & _REASON:
-            return "" if "complaint" in called and self.passed else self.reason or judging.score(prompt)[2]
+            unscored = judging.score(prompt)[2] if called & {"feedback", "critique"} else None
+            return "" if "complaint" in called and self.passed else self.reason or unscored
         if called & {"gap", "missing"}:
             return questions.gap(prompt)[0]
         if "query" in called:
@@ -130,7 +135,7 @@ class Form:
             # After tool calls, the context is the report of their results.
             return prompt.context if prompt.turn and prompt.context else skills.reply(prompt)
         if called & {"topic", "title", "subject"}:
-            topic = writing.topic_of(prompt)
+            topic = found or writing.topic_of(prompt) or " ".join(keywords(prompt.material)[:4])
             return as_sentence(topic, "") if "title" in called else topic
         return found
 

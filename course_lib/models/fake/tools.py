@@ -8,7 +8,7 @@ from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 
 from course_lib.models.fake.answers import answer
 from course_lib.models.fake.conversation import chat
-from course_lib.models.fake.extraction import Schema, extract
+from course_lib.models.fake.extraction import Schema, extract, takes_free_text
 from course_lib.models.fake.labels import clues
 from course_lib.models.fake.prompt import Prompt
 from course_lib.models.fake.questions import clauses
@@ -107,6 +107,9 @@ def _pieces(clause: str, tools: list[Schema]) -> list[Request]:
             pieces.append((tool, piece))
         else:
             pieces[-1] = (last_tool or tool, last_text + piece)
+    whole = _best_tool(clause, tools)
+    if whole and takes_free_text(whole["parameters"]) and all(tool in (whole, None) for tool, _ in pieces):
+        return [(whole, clause)]
     return pieces
 
 

@@ -7,8 +7,8 @@ from dataclasses import replace
 from course_lib.models.fake.answers import answer, evidence, sentence_limit
 from course_lib.models.fake.criteria import understand
 from course_lib.models.fake.passages import parse, rank, repeats
-from course_lib.models.fake.prompt import Prompt
-from course_lib.models.fake.words import as_sentence, keywords, sentences
+from course_lib.models.fake.prompt import NO_RULE, Prompt
+from course_lib.models.fake.words import as_sentence, is_question, keywords, sentences
 
 _JOKES = [
     ("Why did the graph keep talking about {}?", "It was stuck in a loop."),
@@ -17,6 +17,7 @@ _JOKES = [
     ("How does a router feel about {}?", "It could go either way."),
 ]
 _DRAFT = "Here is a short note on {0}. There is more to {0} than meets the eye."
+_BEYOND_TEMPLATES = r"\b(?:poem|haiku|limerick|song|story|function|script|program|funnier|formal)\b"
 _FILLER = r"\b(?:basically|actually|really|very|um+|you know|kind of|sort of),? "
 
 
@@ -29,7 +30,9 @@ def topic_of(prompt: Prompt) -> str:
         )
         if about and (text == prompt.question or not prompt.question):
             return re.sub(r",? (?:please|in \w+ (?:sentence|word|line)s?)\b.*", "", about[1]).strip()
-    return "" if prompt.question == prompt.instruction else prompt.question.strip(" .?!")
+    # A few bare words are a topic. A sentence or a question is not.
+    is_sentence = is_question(prompt.question) or re.search(r"(?i)\b(?:i|my|is|are)\b", prompt.question)
+    return "" if is_sentence or prompt.question == prompt.instruction else prompt.question.strip(" .!")
 
 
 def joke(prompt: Prompt) -> tuple[str, str]:
@@ -40,13 +43,10 @@ def joke(prompt: Prompt) -> tuple[str, str]:
 
 
 def draft(prompt: Prompt) -> str | None:
+    if prompt.asks(_BEYOND_TEMPLATES):
+        return NO_RULE
     if prompt.context is None:
-        topic = topic_of(prompt)
-        return (
-            _DRAFT.format(topic)
-            if topic and not re.search(r"\b(?:function|code|script|program)\b", prompt.instruction)
-            else None
-        )
+        return _DRAFT.format(topic) if (topic := topic_of(prompt)) else None
     if prompt.question and not prompt.topic:
         return answer(prompt)
     context = parse(prompt.context)
@@ -77,9 +77,11 @@ def polish(prompt: Prompt) -> str | None:
     text = prompt.question if prompt.draft is None else prompt.draft
     if not keywords(text) or text == prompt.instruction:
         return None
+    if prompt.asks(_BEYOND_TEMPLATES):
+        return NO_RULE
     kept: list[str] = []
     for sentence in sentences(re.sub(_FILLER, "", text, flags=re.I)):
-        if not repeats(sentence, "\n\n".join(kept)):
+        if not repeats(sentence, "\n\n".join(kept[-20:])):
             kept.append(as_sentence(" ".join(sentence.split())))
     if prompt.asks(r"shorten|condense|trim|\bsentences?\b"):
         best = [sentence.text for sentence in evidence(replace(prompt, context=" ".join(kept)))]

@@ -11,6 +11,8 @@ from tests.models.fake.asking import ask
     "system",
     [
         "Classify the message as billing, technical or other.",
+        "Is this message billing, technical or other?",
+        "Route the input to billing, technical, or other.",
         "Reply with one word: billing, technical, or other.",
         "Route the ticket. Answer with one of: 'billing' | 'technical' | 'other'",
         "Pick a team.\n- billing: questions about money\n- technical: crashes\n- other: anything else",

@@ -83,3 +83,8 @@ def test_an_answer_with_its_sources():
     text = "Context:\n[a.md] Owls hunt at night.\n\n[b.md] Bees dance.\n\nQuestion: When do owls hunt?"
     filled = field(text, answer=(str, ...), sources=(list[str], ...))
     assert filled == {"answer": "Owls hunt at night.", "sources": ["a.md"]}
+
+
+def test_extraction_without_a_schema():
+    assert ask("Mail a@one.example or b@two.example", "Extract the emails.") == "a@one.example, b@two.example"
+    assert ask("Nice day", "Extract the person's name.") == NO_RULE
