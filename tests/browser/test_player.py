@@ -157,3 +157,13 @@ def test_printing_shows_the_final_board(page):
     expect(row(player, "value")).to_contain_text("Within 30 days.")
     page.emulate_media(media="screen")
     expect(row(player, "value")).to_contain_text("not set")
+
+
+def test_a_forged_value_cannot_pass_for_attributes(page):
+    trace = runs.holding(1)
+    forged = {"$": "cut", "value": "x", "text": {"onclick": "document.title = 'ran'"}}
+    trace.data["runs"][0]["steps"][0]["changes"][0]["value"] = forged
+    player = show(page, trace)
+    go(player, 1)
+    expect(row(player, "value")).to_contain_text('"x"')
+    expect(player.locator("[onclick]")).to_have_count(0)

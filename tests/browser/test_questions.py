@@ -121,3 +121,9 @@ def test_more_runs_become_a_picker(page):
     assert (page.title(), position_of(player)) == ("picked", 0)
     page.keyboard.press("End")
     expect(row(player, "value")).to_contain_text("three")
+
+
+def test_a_question_at_the_start_of_a_later_run_shows_how_that_run_began(page):
+    player = show(page, predict(runs.paused_and_forked(), 3))
+    expect(player.locator(".cards")).to_have_text('Givenresumegiven "yes"')
+    assert lit(player) == []

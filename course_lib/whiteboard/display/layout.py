@@ -69,10 +69,28 @@ def _arrows(shape: Shape, observed: Iterable[Edge]) -> list[dict[str, Any]]:
     return arrows
 
 
+def _depths(arrows: list[dict[str, Any]], origin: str) -> dict[str, int]:
+    """How many arrows away each node is that can be reached from `origin`."""
+    depths, reached = {origin: 0}, {origin}
+    while reached := {it["target"] for it in arrows if it["source"] in reached} - depths.keys():
+        depths |= dict.fromkeys(reached, max(depths.values()) + 1)
+    return depths
+
+
+def _loops_back(arrows: list[dict[str, Any]]) -> list[bool]:
+    """Left to itself, Graphviz may break a cycle at a forward arrow and so misplace parallel nodes."""
+    depth = _depths(arrows, START)
+    return [
+        depth.get(it["target"], 0) < depth.get(it["source"], 0)
+        and it["source"] in _depths(arrows, it["target"])
+        for it in arrows
+    ]
+
+
 def _dot(boxes: list[dict[str, Any]], arrows: list[dict[str, Any]], across: bool) -> str:
     """DOT with numbers for names and empty boxes for labels: nobody's text ever enters it."""
     dot = graphviz.Digraph(
-        graph_attr={"rankdir": "LR" if across else "TB", "nodesep": "0.3", "ranksep": "0.42"},
+        graph_attr={"rankdir": "LR" if across else "TB", "nodesep": "0.3", "ranksep": "0.4"},
         node_attr={"shape": "box", "fixedsize": "true", "label": ""},
         edge_attr={"arrowsize": "0.8"},
     )
@@ -80,12 +98,13 @@ def _dot(boxes: list[dict[str, Any]], arrows: list[dict[str, Any]], across: bool
     for box in boxes:
         dot.node(number[box["name"]], width=f"{box['w'] / 72:.4f}", height=f"{box['h'] / 72:.4f}")
     pairs = {(arrow["source"], arrow["target"]) for arrow in arrows}
-    for arrow in arrows:
-        size = f'WIDTH="{round(_width(arrow["label"], LABEL_FONT)) + 10}" HEIGHT="16"'
+    for index, (arrow, back) in enumerate(zip(arrows, _loops_back(arrows), strict=True)):
+        size = f'WIDTH="{round(_width(arrow["label"], LABEL_FONT)) + 8}" HEIGHT="16"'
         room = f'<<TABLE BORDER="0" CELLPADDING="0" FIXEDSIZE="TRUE" {size}><TR><TD></TD></TR></TABLE>>'
-        # An empty label also keeps an arrow clear of the one that comes back.
-        needed = arrow["label"] or (arrow["target"], arrow["source"]) in pairs
-        dot.edge(number[arrow["source"]], number[arrow["target"]], label=room if needed else None)
+        # An empty label keeps an arrow clear of the one that goes the other way.
+        label = room if arrow["label"] or (arrow["target"], arrow["source"]) in pairs else None
+        ends = number[arrow["source"]], number[arrow["target"]]
+        dot.edge(*(ends[::-1] if back else ends), label=label, id=str(index), dir="back" if back else None)
     return dot.source
 
 
@@ -125,9 +144,11 @@ def lay_out(shape: Shape, observed: Iterable[Edge] = (), across: bool = True) ->
     number = {name: str(index) for index, name in enumerate(names)}
     for box in boxes:
         box["x"], box["y"] = map(round, point(graph.get_node(number[box["name"]]).attr["pos"]))
-    for arrow in arrows:
-        placed = graph.get_edge(number[arrow["source"]], number[arrow["target"]]).attr
-        tip, first, *curve = (point(text) for text in placed["pos"].split())
+    for edge in graph.edges():
+        placed = edge.attr
+        arrow = arrows[int(placed["id"])]
+        tip, *points = (point(text) for text in placed["pos"].split())
+        first, *curve = points[::-1] if placed["dir"] == "back" else points
         arrow["path"], arrow["head"] = f"M{_pairs([first])}C{_pairs(curve)}", _head(curve[-1], tip)
         if arrow["label"]:
             arrow["x"], arrow["y"] = map(round, point(placed["lp"]))

@@ -19,7 +19,7 @@ const drawLanding = (value, look, fresh) => h(`div.landing.${fresh?.[1] > fresh?
 
 // The merge, set out like a sum: the old value, each writer's update, and what the reducer made of them.
 function drawMerge({ old, value, writes, reducer, fresh }, look) {
-  const line = (label, kind, content) => [h(`span.term.${kind}`, label), h(`div.${kind}`, content)];
+  const line = (label, kind, content) => [h(`span.term.${kind}`, breakable(label)), h(`div.${kind}`, content)];
   const width = Math.min(look.chars, 90);
   const overwritten = writes.some((write) => write.value?.$ === "overwrite");
   const write = (n) => h("div.line", line(writes[n].node, "update", h("span", summary(writes[n].value, width))));
@@ -39,7 +39,7 @@ function drawReplacement({ old, value, label, fresh }, look) {
   return [tag(label), before, before && h("span.faint", " → "), drawLanding(value, look, fresh)];
 }
 
-function drawBoard({ shape, frame, before, after, calm, asked }, look) {
+function drawBoard({ shape, frame, before, after, calm, asked, marked }, look) {
   const step = calm ? null : frame.step;
   const tasks = step?.tasks ?? [];
   const writes = writesByKey(tasks, "writes");
@@ -49,11 +49,11 @@ function drawBoard({ shape, frame, before, after, calm, asked }, look) {
   const reopened = new Set(step && frame.opens ? frame.run.opening.changes.map(({ key }) => key) : []);
   const mutated = new Set(tasks.flatMap((task) => task.mutated ?? []));
   const declared = new Map(shape.keys.map((key) => [key.name, key]));
-  const resting = [];
+  const resting = new Map();
 
   const row = (name, kind, ...content) => {
-    const label = h("div.key", name, declared.get(name)?.private && [" ", tag("private")]);
-    return h(`div.row.${kind}`, { "data-key": name }, label, h("div.value", content));
+    const label = h("div.key", breakable(name), declared.get(name)?.private && [" ", tag("private")]);
+    return h(`div.row.${kind}`, attrs({ "data-key": name }), label, h("div.value", content));
   };
   const drawRow = (name) => {
     const [old, value, key] = [before.get(name), after.get(name), declared.get(name)];
@@ -66,7 +66,8 @@ function drawBoard({ shape, frame, before, after, calm, asked }, look) {
     if (given.has(name) && after.has(name)) {
       const opening = given.get(name);
       const label = frame.step && opening.edited ? "edited" : opening.carried?.includes(name) ? "from the thread" : "input";
-      const empty = !frame.step && opening.value?.constructor === Object && !opening.value.$ && !(name in opening.value);
+      // A key with a reducer starts out empty, without anybody having given it.
+      const empty = !frame.step && isDict(opening.value) && !Object.hasOwn(opening.value, name);
       if (empty && label === "input") return row(name, "resting", held(look));
       return row(name, "written", drawReplacement({ old, value, label }, look));
     }
@@ -85,24 +86,26 @@ function drawBoard({ shape, frame, before, after, calm, asked }, look) {
       const fresh = old?.length > 0 || isChat(value) ? freshRange(changes.get(name), old, value) : null;
       return row(name, "written", drawReplacement({ old, value, label, fresh }, look));
     }
-    if (written.length) return row(name, "written", drawReplacement({ value, label: "same value" }, look));
+    if (written.length) return row(name, "written.same", drawReplacement({ value, label: "same value" }, look));
     if (reopened.has(name) && after.has(name)) return row(name, "", tag(frame.run.opening.edited ? "edited" : frame.run.opening.kind), held(look));
-    if (look.resting === "names" || (look.resting === "set" && !after.has(name))) return void resting.push(name);
-    return row(name, "resting", held({ ...look, ...look.quiet }));
+    return resting.set(name, row(name, "resting", held({ ...look, ...look.quiet }))).get(name);
   };
 
   const names = [...new Set([...declared.keys(), ...after.keys(), ...changes.keys()])];
-  const rows = present(names.map(drawRow));
+  const drawn = names.map(drawRow);
+  // Where untouched keys must fold, the last to go are those that this step's code reads.
+  const readers = [...shape.nodes.filter((it) => frame.nodes.has(it.name)), ...shape.routers.filter((it) => frame.nodes.has(it.source))];
+  const wanted = new Set([...marked, ...readers.flatMap((it) => it.reads ?? [])]);
+  const rank = (name) => (after.has(name) ? 1 + wanted.has(name) : 0);
+  const folded = new Set([...resting.keys()].sort((one, other) => rank(other) - rank(one)).slice(look.resting));
+  const rows = drawn.filter((_, n) => !folded.has(names[n]));
   for (const [name, [write]] of writesByKey(tasks, "dropped")) {
     rows.push(row(name, "refused", tag("dropped: no such key", "bad"), h("del", brief(write.value, 60))));
   }
   for (const name of (frame.opens && !calm && frame.run.opening.dropped) || []) {
     rows.push(row(name, "refused", tag("dropped from the input", "bad")));
   }
-  if (resting.length) {
-    const label = look.resting === "set" ? "not set" : "untouched";
-    rows.push(h("div.others.faint", `${label}: `, h("span.atom", foldedText(resting.join(", "), look.chars + 20))));
-  }
+  if (folded.size) rows.push(h("div.others.faint", "also: ", h("span.atom", foldedText([...folded].join(", "), look.chars + 20))));
   const empty = shape.kind === "functional" ? "There is no shared board here: a task returns its value to its caller." : "Nothing is on the board.";
   return rows.length ? rows : h("i.others.faint", empty);
 }

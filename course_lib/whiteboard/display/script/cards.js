@@ -20,7 +20,7 @@ function drawCard(task, title, { host, enter, secret }, look) {
   const small = { ...look, chars: width, items: 0 };
   const value = (it) => (isChat(it) || isMessage(it) ? h("span", summary(it, width)) : drawValue(it, small));
   const fact = (label, content, kind = "") => h(`div.fact.${kind}`, h("span.faint", label), " ", content);
-  const pair = (kind) => ([key, it]) => h(`div.write.${kind}`, { "data-key": key }, h("span.key", key), " ", value(it));
+  const pair = (kind) => ([key, it]) => h(`div.write.${kind}`, attrs({ "data-key": key }), h("span.key", breakable(key)), " ", value(it));
   const listed = (label, names, kind) => names?.length > 0 && fact(label, h("span.atom", foldedText(names.map(nameOf).join(", "), width)), kind);
   const silent = task.status === "done" && !task.writes?.length && !task.dropped && !("returned" in task);
   const calls = task.calls ?? [];
@@ -28,7 +28,7 @@ function drawCard(task, title, { host, enter, secret }, look) {
   const badge = TASK_BADGES[task.status];
 
   return h(`div.card.${task.status}`,
-    h("div.title", h("b", title), badge && tag(badge, { failed: "bad", paused: "warn" }[task.status])),
+    h("div.title", h("b", breakable(title)), badge && tag(badge, { failed: "bad", paused: "warn" }[task.status])),
     "input" in task && fact("given", value(task.input)),
     (task.retries ?? []).slice(-look.cards).map((error) => fact("retried after", foldedText(errorLine(error), width), "warn")),
     look.cardChars > 0 ? (task.writes ?? []).map(pair("")) : listed("wrote", task.writes?.map(([key]) => key)),
@@ -49,7 +49,7 @@ function drawCard(task, title, { host, enter, secret }, look) {
 
 function drawOpening({ value, kind, routes, lost }, context, look) {
   if (value === undefined || value === null) return null;
-  const update = kind === "input" && value.constructor === Object && !value.$ && Object.keys(value).length > 0;
+  const update = kind === "input" && isDict(value) && Object.keys(value).length > 0;
   const content = update ? { writes: Object.entries(value) } : { input: value };
   return drawCard({ status: "given", routes, lost, ...content }, kind, context, look);
 }
@@ -71,5 +71,5 @@ function drawUpdates(step, context, look) {
 function drawCards(frame, context, look) {
   const given = frame.opens && drawOpening(frame.run.opening, context, look);
   if (!frame.step) return [h("div.heading", "Given"), given || h("i.faint", "no new input")];
-  return [given && [h("div.heading", "Given"), given], h("div.heading", `Step ${frame.number} returned`), drawUpdates(frame.step, context, look)];
+  return [given && [h("div.heading", "Given"), given], h("div.heading", `Step ${frame.number}: updates`), drawUpdates(frame.step, context, look)];
 }

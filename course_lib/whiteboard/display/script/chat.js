@@ -1,9 +1,8 @@
 // Messages as a chat. A tool call and its result carry the same number.
 
 function drawCall(call, number, look) {
-  const plain = call.args?.constructor === Object && !call.args.$;
-  const args = plain ? Object.entries(call.args).map(([name, value]) => `${name}=${brief(value, 2000)}`) : [brief(call.args, 2000)];
-  return h("div.call", h("span.pairing", number), h("span.atom", foldedText(`${call.name}(${args.join(", ")})`, look.chars)));
+  const args = isDict(call.args) ? Object.entries(call.args).map(([name, value]) => `${name}=${brief(value, 2000)}`) : [brief(call.args, 2000)];
+  return h("div.call", h("span.pairing", number), h("span.atom", foldedText(`${call.name}(${args.join(", ")})`, look.chars, breakable)));
 }
 
 function drawChat(messages, look, fresh = null) {

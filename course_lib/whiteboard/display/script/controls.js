@@ -13,9 +13,9 @@ class Controls {
     this.forward = [control("next", "Next step", () => host.press("ArrowRight")), control("last", "Go to the end", () => host.press("End"))];
     this.play = control("play", "Play", () => host.togglePlay());
     this.expand = control("expand", "Full screen", () => host.toggleFullScreen());
-    this.slider = h("input", { type: "range", min: 0, "aria-label": "Step", input: () => host.scrub(Number(this.slider.value)) });
+    this.slider = h("input", attrs({ type: "range", min: 0, "aria-label": "Step", input: () => host.scrub(Number(this.slider.value)) }));
     this.dots = h("div.dots");
-    this.counter = h("span.counter", { "aria-live": "polite" });
+    this.counter = h("span.counter", attrs({ "aria-live": "polite" }));
     this.transport = h("div.transport", this.backward, this.forward, this.play, h("div.scrubber", this.dots, this.slider));
     this.root = h("div.bar", this.transport, this.counter, document.fullscreenEnabled && this.expand);
   }
@@ -32,7 +32,7 @@ class Controls {
       this.marks = marks;
       const flagged = [...marks.keys()].filter((n) => last <= MOST_DOTS || marks[n]).slice(0, 200);
       refill(this.dots, flagged.map((n) => {
-        const dot = h(`span.dot.${marks[n]}`, { "data-sign": { mistake: "!", paused: "II", question: "?", differs: "≠", opening: "+" }[marks[n]] });
+        const dot = h(`span.dot.${marks[n]}`, attrs({ "data-sign": { mistake: "!", paused: "II", question: "?", differs: "≠", opening: "+" }[marks[n]] }));
         dot.style.left = along(n);
         return dot;
       }));
@@ -50,7 +50,7 @@ class Controls {
 function drawPicker({ title, choices }, pick) {
   const labels = choices.map((choice) => choice.label);
   if (labels.length > 6 || labels.join("").length > 64) {
-    const menu = h("select", { "aria-label": title, change: () => pick(menu.selectedIndex) }, labels.map((label) => h("option", label || '""')));
+    const menu = h("select", attrs({ "aria-label": title, change: () => pick(menu.selectedIndex) }), labels.map((label) => h("option", label || '""')));
     return h("div.picker", h("span.faint", title), menu);
   }
   const controls = labels.map((label, index) => button("option", () => {
@@ -58,5 +58,5 @@ function drawPicker({ title, choices }, pick) {
     pick(index);
   }, label || '""'));
   controls.forEach((control, n) => (control.ariaPressed = n === 0));
-  return h("div.picker", { role: "group", "aria-label": title }, h("span.faint", title), controls);
+  return h("div.picker", attrs({ role: "group", "aria-label": title }), h("span.faint", title), controls);
 }

@@ -1,7 +1,7 @@
 // Building elements. Text only ever becomes a text node, so nothing in a trace can be markup.
 
 function fill(element, attributes, children) {
-  for (const [name, value] of Object.entries(attributes)) {
+  for (const [name, value] of attributes) {
     if (typeof value === "function") element.addEventListener(name, value);
     else if (value !== undefined && value !== false) element.setAttribute(name, value);
   }
@@ -12,16 +12,19 @@ function fill(element, attributes, children) {
 const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
 const refill = (element, ...children) => element.replaceChildren(...present(children));
 
-// h("div.row.new", {title: "..."}, children...); the attributes may be left out.
+// Attributes travel in a Map, which JSON cannot make: no value from a trace can pass for them.
+const attrs = (attributes) => new Map(Object.entries(attributes));
+
+// h("div.row.new", attrs({title: "..."}), children...); the attributes may be left out.
 function h(selector, ...rest) {
   const [tag, ...classes] = selector.split(".");
   const element = document.createElement(tag);
   if (classes.length) element.className = classes.join(" ").trim();
-  return fill(element, rest[0]?.constructor === Object ? rest.shift() : {}, rest);
+  return fill(element, rest[0] instanceof Map ? rest.shift() : [], rest);
 }
 
 function svg(tag, attributes, ...children) {
-  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attrs(attributes), children);
 }
 
 const ICONS = {
@@ -45,11 +48,14 @@ function icon(name) {
   return svg("svg", { class: "icon", viewBox: "0 0 24 24", "aria-hidden": "true" }, svg("path", { d: ICONS[name] }));
 }
 
-const button = (classes, click, ...children) => h(`button.${classes}`, { type: "button", click }, children);
+const button = (classes, click, ...children) => h(`button.${classes}`, attrs({ type: "button", click }), children);
 const tag = (text, kind = "") => h(`span.tag.${kind}`, text);
 const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 const nameOf = (node) => (node === "__start__" ? "START" : node === "__end__" ? "END" : node);
 const clamp = (value, low, high) => Math.max(low, Math.min(value, high));
+
+// A long name may wrap after an underscore, a dot or a bracket, rather than in the middle of a word.
+const breakable = (name) => name.split(/(?<=[_.(])/).map((part, index) => [index > 0 && h("wbr"), part]);
 
 // Text in which `backticks` mark code.
 const prose = (text) => text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? h("code", part) : part));
@@ -65,7 +71,8 @@ function unfold(label, build) {
 
 function foldedText(text, limit, dress = (part) => part) {
   if (text.length <= limit + 8) return dress(text);
-  const head = text.slice(0, limit).replace(/[\ud800-\udbff]$/, "");
+  // End on a whole word if one is near, and never on half a character.
+  const head = text.slice(0, limit + 1).replace(/(?<=.{8})\s\S{0,11}$|[\ud800-\udbff]$/, "");
   const shown = h("span", dress(head));
   const more = unfold("…", () => refill(shown, dress(text)));
   more.title = more.ariaLabel = `Show all ${plural(text.length, "character")}`;

@@ -1,4 +1,6 @@
 // The custom element. It owns the position, the keys and the room; a view draws what is at a position.
+// A view has a `root`, a `count` of positions and `draw(position, moving)`. For the bar it has either a
+// `title`, or `counter(position)` and `marks(position)`. It may also have a `start` and a `limit`.
 
 const VIEWS = { player: Player, prediction: Prediction, pair: Pair, quiz: Quiz, picture: Picture, text: Words };
 const MOVES = { ArrowRight: 1, PageDown: 1, ArrowLeft: -1, PageUp: -1, Home: -Infinity, End: Infinity };
@@ -23,7 +25,7 @@ class Whiteboard extends HTMLElement {
   #listening;
 
   connectedCallback() {
-    if (!this.#parts) this.#build();
+    this.#build();
     this.#watcher.observe(this);
     this.#listening = new AbortController();
     const { signal } = this.#listening;
@@ -43,10 +45,12 @@ class Whiteboard extends HTMLElement {
   }
 
   get positions() {
+    this.#build();
     return this.#levels[0].view.count;
   }
 
   get position() {
+    this.#build();
     return this.#levels[0].position;
   }
 
@@ -65,9 +69,11 @@ class Whiteboard extends HTMLElement {
     this.toggleAttribute("presenting", Boolean(on));
   }
 
+  // On first use, which for a widget comes before the element is in the page.
   #build() {
+    if (this.#parts) return;
     const scene = parseScene(this.dataset.scene);
-    const parts = { controls: new Controls(this), trail: h("nav.trail"), body: h("div.body"), sheet: h("div.sheet", { role: "dialog", hidden: "" }) };
+    const parts = { controls: new Controls(this), trail: h("nav.trail"), body: h("div.body"), sheet: h("div.sheet", attrs({ role: "dialog", hidden: "" })) };
     const picker = scene.kind === "picker" && drawPicker(scene, (index) => this.#pick(scene.choices[index].scene));
     parts.frame = h("div.frame", picker, parts.controls.root, parts.trail, parts.body, parts.sheet);
     this.attachShadow({ mode: "open" }).append(parts.frame);
@@ -76,7 +82,7 @@ class Whiteboard extends HTMLElement {
     Object.assign(this, { tabIndex: 0, role: "group", ariaLabel: "Whiteboard player. The arrow keys step through it." });
     this.addEventListener("keydown", (event) => this.#keyPressed(event));
     this.addEventListener("fullscreenchange", () => this.#draw());
-    this.addEventListener("transitionend", () => this.#matchTheme());
+    for (const name of ["transitionend", "transitioncancel"]) this.addEventListener(name, () => this.#matchTheme());
     this.#load(scene);
     this.#top.position = this.hasAttribute("presenting") ? 0 : this.#top.view.start ?? 0;
     this.#draw();
@@ -133,6 +139,7 @@ class Whiteboard extends HTMLElement {
   }
 
   #resized() {
+    this.#matchTheme();
     if (this.clientWidth && this.#measure() !== this.#size) this.#draw();
   }
 
@@ -149,30 +156,31 @@ class Whiteboard extends HTMLElement {
   }
 
   #keyPressed(event) {
+    const { key } = event;
     const target = event.composedPath()[0];
-    if (event.altKey || event.ctrlKey || event.metaKey) return;
-    const paging = event.key.startsWith("Page");
-    if (target.matches("input[type=text], select") && !paging) return event.shiftKey && event.key === "Enter" ? null : event.stopPropagation();
-    if (target.matches("button") && !event.shiftKey && [" ", "Enter"].includes(event.key)) return event.stopPropagation();
-    if (event.shiftKey) return;
-    const { sheet } = this.#parts;
-    const move = (this.presenting ? CLICKER_MOVES : MOVES)[event.key];
-    if (event.key === "Escape" && !sheet.hidden) this.#closeSheet();
-    else if (["Escape", "Backspace"].includes(event.key) && this.#levels.length > 1) this.#leave();
-    else if (this.hasAttribute("presenting")) return move && target !== this ? this.#leaveKeyToDeck(event) : null;
-    else if (this.#top.view.title) return;
-    else if (move) this.#step(move);
-    else if (event.key === " ") this.togglePlay();
-    else if (event.key === "f") this.toggleFullScreen();
-    else return;
-    event.preventDefault();
-    event.stopPropagation();
+    if (event.altKey || event.ctrlKey || event.metaKey || (event.shiftKey && key === "Enter")) return;
+    // A key that belongs to a field or a button must not reach the notebook's or the deck's shortcuts.
+    const typing = target.matches("input[type=text], select") && !key.startsWith("Page");
+    if (typing || (target.matches("button") && [" ", "Enter"].includes(key))) return event.stopPropagation();
+    const action = !event.shiftKey && this.#actionFor(key);
+    if (action) {
+      action();
+      event.preventDefault();
+      event.stopPropagation();
+    } else if (this.hasAttribute("presenting") && key in CLICKER_MOVES) {
+      // The deck acts on this key, so a scrubber or a menu that has the focus must not act as well.
+      if (target.matches("input, select")) event.preventDefault();
+      this.focus({ preventScroll: true });
+    }
   }
 
-  // The deck acts on the key, so the scrubber or menu that has the focus must not act as well.
-  #leaveKeyToDeck(event) {
-    if (event.composedPath()[0].matches("input, select")) event.preventDefault();
-    this.focus({ preventScroll: true });
+  #actionFor(key) {
+    if (key === "Escape" && !this.#parts.sheet.hidden) return () => this.#closeSheet();
+    if (["Escape", "Backspace"].includes(key) && this.#levels.length > 1) return () => this.#leave();
+    if (this.hasAttribute("presenting") || this.#top.view.title) return null;
+    const move = (this.presenting ? CLICKER_MOVES : MOVES)[key];
+    if (move) return () => this.#step(move);
+    return { " ": () => this.togglePlay(), f: () => this.toggleFullScreen() }[key];
   }
 
   #step(move) {

@@ -74,7 +74,7 @@ const TASK_BADGES = { cached: "cached", kept: "kept", paused: "paused", failed: 
 
 // How each node looks in a frame. While a prediction is open, `secret` hides who is waiting.
 function nodeStates(frame, visits, secret) {
-  const states = new Map([["__start__", { look: frame.step ? "visited" : "now" }]]);
+  const states = new Map([["__start__", { look: !frame.step && frame.run.opening.kind === "input" ? "now" : "visited" }]]);
   for (const [name, count] of visits) states.set(name, { look: "visited", badge: count > 1 ? `${count} runs` : undefined });
   for (const { node, has, needs } of (!secret && frame.step?.waiting) || []) {
     const all = new Set([...has, ...needs]).size;
@@ -90,7 +90,7 @@ function nodeStates(frame, visits, secret) {
     const opens = tasks.some((task) => task.inner) ? "opens" : "";
     states.set(name, { look: `now ${status} ${opens}`, badge: present(words).join(" ") || states.get(name)?.badge });
   }
-  if (frame.exits.size) states.set("__end__", { look: "now exit" });
+  if (frame.exits.size && !secret) states.set("__end__", { look: "now exit" });
   return states;
 }
 

@@ -16,7 +16,7 @@ function flyValues(stage) {
     if (!from.width || to.top > frame.bottom - 30 || from.top > frame.bottom - 30) continue;
     const at = (box) => `translate(${(box.left - frame.left) / zoom}px, ${(box.top - frame.top) / zoom}px)`;
     // The text is drawn by CSS, so that a reader or a search does not meet it twice.
-    const chip = h("div.flight", { "data-text": text.length > 22 ? `${text.slice(0, 21)}…` : text, "aria-hidden": "true" });
+    const chip = h("div.flight", attrs({ "data-text": text.length > 22 ? `${text.slice(0, 21)}…` : text, "aria-hidden": "true" }));
     stage.append(chip);
     const path = [
       { transform: at(from), opacity: 0 },

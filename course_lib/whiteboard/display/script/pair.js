@@ -4,9 +4,10 @@ class Pair {
   constructor({ sides, differences }, host) {
     this.differences = differences;
     this.players = sides.map((side) => new Player(side.scene, host));
+    this.players.forEach(({ stage }, n) => (stage.peer = sides[1 - n].scene.layouts[0]));
     this.count = Math.max(...this.players.map((player) => player.count));
     this.flags = Array.from({ length: this.count }, (_, n) => (differences.some((it) => it.position === n) ? "differs" : ""));
-    this.verdict = h("div.verdict", { "aria-live": "polite" });
+    this.verdict = h("div.verdict", attrs({ "aria-live": "polite" }));
     const columns = sides.map((side, n) => h("section.side", h("div.name", side.label), this.players[n].root));
     this.root = h("div.pair", this.verdict, h("div.sides", columns));
   }

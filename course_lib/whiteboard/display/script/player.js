@@ -1,5 +1,4 @@
-// A view has a `root`, a `count` of positions and `draw(position, moving)`. If it wants the buttons
-// and the scrubber, it also has `counter(position)` and `marks()`. This one plays a trace or a subgraph.
+// The view that plays a trace, or the runs of a subgraph.
 
 const stepCounter = (number, last) => (number ? `Step ${number} of ${last}` : `Input · ${plural(last, "step")}`);
 

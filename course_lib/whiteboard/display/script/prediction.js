@@ -5,7 +5,7 @@ function matchesGuess(guess, value) {
   const bare = (text) => text.trim().replace(/^["'“‘](.*)["'”’]$/s, "$1").replace(/\s+/g, " ").trim().toLowerCase();
   const same = (text, item) => {
     if (typeof item === "string") return bare(text) === bare(`"${item}"`);
-    const written = atomOf(item, 100);
+    const written = brief(item, 100);
     return bare(text) === written.toLowerCase() || (bare(text) !== "" && Number(bare(text)) === Number(written));
   };
   if (!Array.isArray(value)) return same(guess, value);
@@ -19,7 +19,7 @@ class Prediction {
     Object.assign(this, { host, question: scene.question, player: new Player(scene, host), chosen: new Set() });
     this.count = this.player.count + 1;
     this.start = this.question.step;
-    this.panel = h("div.ask", { "aria-live": "polite" });
+    this.panel = h("div.ask", attrs({ "aria-live": "polite" }));
     this.root = h("div.prediction", this.panel, this.player.root);
     this.blank = Array(this.start + 1).fill("").with(this.start, "question");
     this.flags = this.player.marks().toSpliced(this.start, 0, "question");
@@ -27,7 +27,8 @@ class Prediction {
 
   // Until there is an answer the buttons stop at the question. Before a room, Next is the reveal.
   get limit() {
-    return this.answer ? this.count - 1 : this.host.presenting ? Math.max(this.start, this.position) + 1 : this.start;
+    if (!this.isOpen(this.position)) return this.count - 1;
+    return this.start + Number(this.host.presenting && this.position === this.start);
   }
 
   isOpen(position) {
@@ -69,7 +70,7 @@ class Prediction {
 
   drawQuestion() {
     const { text, options, several, typed, key } = this.question;
-    const field = typed && h("input", { type: "text", placeholder: "Type the value", "aria-label": `Your prediction for ${key}`, autocomplete: "off" });
+    const field = typed && h("input", attrs({ type: "text", placeholder: "Type the value", "aria-label": `Your prediction for ${key}`, autocomplete: "off" }));
     const submit = () => {
       if (!typed) return this.check();
       if (field.value.trim()) this.give(field.value, "value" in this.question && matchesGuess(field.value, this.question.value));

@@ -23,7 +23,7 @@ class Quiz {
   drawQuestion(number, revealed) {
     const { text, options } = this.questions[number];
     const tried = this.tried[number];
-    const feedback = h("div.feedback", { "aria-live": "polite" });
+    const feedback = h("div.feedback", attrs({ "aria-live": "polite" }));
     const update = (latest) => {
       controls.forEach((control, n) => {
         const state = options[n].correct ? (revealed || tried.has(n)) && "finished" : tried.has(n) && "failed";

@@ -3,15 +3,16 @@
 class Stage {
   constructor(scene, timeline, host) {
     Object.assign(this, { scene, timeline, host, graphs: new Map() });
-    this.say = h("p.say", { role: "status" });
+    this.say = h("p.say", attrs({ role: "status" }));
     this.pane = h("div.pane");
     this.cards = h("div.cards");
     this.rows = h("div.rows");
     this.usage = h("span.usage");
-    this.board = h("section.board", { "aria-label": "Whiteboard" }, h("div.heading", h("span", "Whiteboard"), this.usage), this.rows);
-    this.notices = h("div.notices", { "aria-live": "polite" });
+    this.board = h("section.board", attrs({ "aria-label": "Whiteboard" }), h("div.heading", h("span", "Whiteboard"), this.usage), this.rows);
+    this.notices = h("div.notices", attrs({ "aria-live": "polite" }));
     this.floor = h("div.floor", this.pane, this.cards, this.board);
     this.root = h("div.stage", this.say, this.floor, this.notices);
+    this.floor.classList.toggle("roomy", isSparse(timeline));
   }
 
   enter(task, title) {
@@ -27,19 +28,22 @@ class Stage {
   // `secret` hides what would give the next step away. `ahead` is a frame about to happen: its board shows.
   show(number, options = {}) {
     this.options = options;
-    const frame = this.timeline.frames[number];
+    const { ahead } = options;
+    const earlier = this.timeline.frames[number];
+    const frame = ahead?.opens ? openingOf(ahead, earlier.usage) : earlier;
     this.boards = this.timeline.boards(frame);
     this.frame = withFullWrites(frame, this.boards.before);
     this.shape = this.scene.trace.graphs[this.frame.run.graph];
-    const { ahead } = options;
     if (ahead) this.boards.before = this.boards.after = this.timeline.boards(ahead).before;
-    const opening = ahead?.opens ? ahead.run.opening : this.frame.opens && this.frame.step && !ahead && this.frame.run.opening;
+    const opening = (ahead ?? (frame.step && frame))?.opens && frame.run.opening;
     this.sentence = options.say ?? (ahead ? "" : (this.frame.step ?? this.frame.run.opening).say);
     this.preface = opening?.say;
     this.usage.textContent = usageLine(this.frame.usage);
     stopMotion(this.root);
     this.placeGraph(this.host.room(this.root));
-    this.fill(LOOKS[0]);
+    this.fillWords(LOOKS[0]);
+    this.fillCards(LOOKS[0]);
+    this.fillBoard(LOOKS[0]);
   }
 
   placeGraph(room) {
@@ -49,64 +53,65 @@ class Stage {
       this.floor.dataset.place = "list";
       return;
     }
-    const { place, layout, scale, scrolls } = arrange(this.scene.layouts[this.frame.run.graph], room);
+    const { place, layout, scale, scrolls, tall } = arrange(this.scene.layouts[this.frame.run.graph], room, this.peer);
     if (!this.graphs.has(layout)) this.graphs.set(layout, new GraphView(layout, this.shape, (name) => this.nodeClicked(name)));
     this.graph = this.graphs.get(layout);
     this.graph.scaleTo(scale);
     this.graph.scrolls = scrolls;
     this.pane.style.width = place === "beside" ? `${Math.min(layout.width * scale + (scrolls ? 18 : 0), room.width * 0.38)}px` : "";
+    this.pane.style.height = this.peer && !room.presenting ? `${Math.min(tall * scale, 540)}px` : "";
     this.floor.dataset.place = place;
     if (this.graph.root.parentNode !== this.pane) refill(this.pane, this.graph.root);
 
     const { secret, ahead, states: extra = [] } = this.options;
-    const { taken, visits } = this.timeline.path(this.frame);
+    const { taken, visits } = this.timeline.path(secret ? { ...this.frame, exits: [] } : this.frame);
     const states = nodeStates(this.frame, visits, secret);
     if (ahead) for (const name of this.frame.nodes) states.set(name, { look: "visited", badge: "just ran" });
-    this.graph.mark({ ...(ahead ? {} : this.frame), taken, states: new Map([...states, ...extra]) });
+    this.graph.mark({ ...(ahead ? {} : this.frame), ...(secret && { exits: new Set() }), taken, states: new Map([...states, ...extra]) });
   }
 
-  // The three parts fold separately, so that a long card costs the board nothing.
-  fill(look, part) {
-    const { frame, shape, host } = this;
-    const { secret, ahead, asked, marked = [], noFindings } = this.options;
-    if (!part || part === "words") {
-      const preface = this.preface && h("span.preface", icon("enter"), foldedText(this.preface, look.notice / 3, prose));
-      refill(this.say, preface, foldedText(this.sentence, look.notice, prose));
-      refill(this.notices, !secret && drawNotices(noFindings ? { ...frame, findings: [] } : frame, look), this.options.outlook);
-    }
-    if (!part || part === "cards") {
-      refill(this.cards, drawCards(frame, { host, secret, enter: (task, title) => this.enter(task, title) }, look));
-      this.cards.classList.toggle("small", Boolean(look.small));
-      if (!this.graph) refill(this.pane, h("div.tasks", drawTaskList(frame, look)));
-    }
-    if (!part || part === "board") {
-      refill(this.rows, drawBoard({ shape, frame, ...this.boards, calm: Boolean(ahead), asked }, look));
-      this.board.classList.toggle("small", Boolean(look.small));
-      for (const row of this.rows.children) row.classList.toggle("differs", marked.includes(row.dataset.key));
-    }
+  // The words, the cards and the board fold separately, so that a long card costs the board nothing.
+  fillWords(look) {
+    const { secret, noFindings, outlook } = this.options;
+    const preface = this.preface && h("span.preface", icon("enter"), foldedText(this.preface, look.notice / 3, prose));
+    refill(this.say, preface, foldedText(this.sentence, look.notice, prose));
+    refill(this.notices, !secret && drawNotices(noFindings ? { ...this.frame, findings: [] } : this.frame, look), outlook);
+  }
+
+  fillCards(look) {
+    const context = { host: this.host, secret: this.options.secret, enter: (task, title) => this.enter(task, title) };
+    refill(this.cards, drawCards(this.frame, context, look));
+    this.cards.classList.toggle("small", Boolean(look.small));
+    if (!this.graph) refill(this.pane, h("div.tasks", drawTaskList(this.frame, look)));
+  }
+
+  fillBoard(look) {
+    const { ahead, asked, marked = [] } = this.options;
+    refill(this.rows, drawBoard({ shape: this.shape, frame: this.frame, ...this.boards, calm: Boolean(ahead), asked, marked }, look));
+    this.board.classList.toggle("small", Boolean(look.small));
+    for (const row of this.rows.children) row.classList.toggle("differs", marked.includes(row.dataset.key));
   }
 
   fit() {
-    const tighten = (part, tooLarge) => {
-      for (let n = 1; n < LOOKS.length && tooLarge(); n++) this.fill(LOOKS[n], part);
-    };
-    tighten("words", () => this.say.offsetHeight + this.notices.offsetHeight > this.root.offsetHeight * 0.42);
-    const { graph } = this;
-    const beside = this.floor.dataset.place === "beside";
-    const tallest = beside ? this.floor.clientHeight - 2 : this.floor.clientHeight - 5 * parseFloat(getComputedStyle(this.board).fontSize);
+    const { graph, floor } = this;
+    tighten((look) => this.fillWords(look), () => this.say.offsetHeight + this.notices.offsetHeight > this.root.offsetHeight * 0.48);
+    const beside = floor.dataset.place === "beside";
+    const tallest = floor.clientHeight - (beside ? 2 : 110);
     if (graph && !graph.scrolls) graph.scaleTo(clamp(tallest / graph.layout.height, 0.3, graph.scale));
-    tighten("cards", () => overflows(this.cards) || (!graph && overflows(this.pane)));
-    tighten("board", () => overflows(this.rows));
+    const crowded = () => overflows(this.rows);
+    tighten((look) => this.fillCards(look), () => overflows(this.cards) || (!graph && overflows(this.pane)), 1);
+    const look = tighten((each) => this.fillBoard(each), crowded);
     // As a last resort a graph above the board gives way.
-    for (let n = 0; n < 4 && graph && !beside && (overflows(this.rows) || overflows(this.cards)); n++) graph.scaleTo(graph.scale * 0.85);
+    for (let n = 0; n < 4 && graph && !beside && (crowded() || overflows(this.cards)); n++) graph.scaleTo(graph.scale * 0.85);
+    if (look.small) loosen(look, (each) => this.fillBoard(each), crowded);
   }
 
   // Once the frame is in the page: fit it, bring what changed into sight, and set it moving.
   settle(moving) {
     if (this.host.presenting) this.fit();
     this.graph?.follow(this.frame.step?.tasks[0]?.node ?? "__start__");
-    const changed = this.rows.querySelector(".fresh") ?? this.rows.querySelector(".written, .refused, .asked");
     this.rows.scrollTop = 0;
+    const changed = [...this.rows.querySelectorAll(".written:not(.same) .landing, .fresh, .refused, .asked")].at(-1);
     if (changed && overflows(this.rows)) {
       const [inner, outer] = [changed.getBoundingClientRect(), this.rows.getBoundingClientRect()];
       this.rows.scrollTop = Math.min(inner.bottom - outer.bottom + 16, inner.top - outer.top - 8);

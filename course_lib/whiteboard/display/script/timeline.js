@@ -2,7 +2,7 @@
 
 const BOOKMARK_EVERY = 64;
 const edgeKey = (edge) => `${edge.source}\n${edge.target}`;
-const ownCopy = (value) => (Array.isArray(value) ? [...value] : value?.constructor === Object ? { ...value } : value);
+const ownCopy = (value) => (Array.isArray(value) ? [...value] : isDict(value) ? { ...value } : value);
 const copyBoard = (board) => new Map([...board].map(([key, value]) => [key, ownCopy(value)]));
 
 // Changes a board in place, so that replaying a growing list takes linear time.
@@ -32,6 +32,11 @@ function withFullWrites(frame, before) {
   const spelt = ([key, value]) => [key, value?.$ !== "old" ? value : "plus" in value ? before.get(key).concat(value.plus) : before.get(key)];
   const tasks = frame.step.tasks.map((task) => (task.writes ? { ...task, writes: task.writes.map(spelt) } : task));
   return { ...frame, step: { ...frame.step, tasks } };
+}
+
+// A later run's opening by itself, without the step that it is shown with.
+function openingOf(frame, usage) {
+  return { ...frame, step: null, ends: false, later: [], findings: [], usage, arrows: new Set(), exits: new Set(), nodes: new Set() };
 }
 
 class Timeline {

@@ -1,5 +1,6 @@
 // A trace's values, written as Python writes them. `look` says how much shows before a value folds.
 
+const isDict = (value) => typeof value === "object" && value !== null && !Array.isArray(value) && !value.$;
 const isMessage = (value) => value?.$ === "message" || value?.$ === "remove";
 const isChat = (value) => Array.isArray(value) && value.length > 0 && isMessage(value[0]) && value.every(isMessage);
 
@@ -32,11 +33,13 @@ function partsOf(value) {
   }
 }
 
+const quoted = (text) => (text.includes('"') && !/['\\\n]/.test(text) ? `'${text}'` : JSON.stringify(text));
+
 function atomOf(value, limit) {
   if (value === null || value === undefined) return "None";
   if (typeof value === "boolean") return value ? "True" : "False";
   if (typeof value === "number") return String(value);
-  if (typeof value === "string") return `"${value.slice(0, limit + 1).replaceAll("\n", "\\n")}"`;
+  if (typeof value === "string") return quoted(value.slice(0, Math.max(0, limit + 1)));
   if (value.$ === "remove") return `RemoveMessage(${brief(value.id, 24)})`;
   if (value.$ === "cycle") return `<this same ${value.type}>`;
   if (value.$ === "cut") return `${brief(value.value, limit)} (${value.text})`;
@@ -82,10 +85,14 @@ function drawValue(value, look, fresh = null, depth = 0) {
     return h("span.inline", parts.open, entries, parts.close);
   }
   if (depth > 0 || look.items === 0) {
-    const line = h("span", brief(value, Math.min(look.chars, 110)).replace(/…$/, ""));
+    const width = Math.min(look.chars, 110);
+    const grown = fresh?.[0] > 0 && fresh[1] > fresh[0];
+    const line = grown
+      ? h("span.inline", `[${fresh[0]} earlier, `, h("span.fresh", brief(value.slice(...fresh), width).slice(1).replace(/[…\]]$/, "")))
+      : h("span", brief(value, width).replace(/…$/, ""));
     const more = unfold("…", () => refill(line, drawValue(value, LOOKS[0], fresh)));
     more.ariaLabel = "Show the whole value";
-    return h("span", line, !isShort(value, Math.min(look.chars, 110)) && more);
+    return h("span", line, (grown || !isShort(value, width)) && more);
   }
   const from = fresh ? clamp(fresh[1] - look.items, 0, parts.count) : 0;
   const inner = { ...look, chars: Math.max(36, Math.round(look.chars / 2)) };

@@ -1,0 +1,25 @@
+"""Reads a cell's output the way a browser would."""
+
+import json
+from base64 import b64decode
+from html.parser import HTMLParser
+from xml.etree import ElementTree
+
+
+class Output(HTMLParser):
+    def __init__(self, shown):
+        super().__init__()
+        self.data, metadata = shown._repr_mimebundle_()
+        self.statuses = metadata["whiteboard"]["statuses"]
+        self.plain, self.html = self.data["text/plain"], self.data.get("text/html", "")
+        self.tags, self.scene, self.pictures = [], None, []
+        self.feed(self.html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+        attributes = dict(attributes)
+        if "data-scene" in attributes:
+            self.scene = json.loads(attributes["data-scene"])
+        if tag == "img":
+            picture = ElementTree.fromstring(b64decode(attributes["src"].split(",")[1]))
+            self.pictures.append(list(picture.itertext()))

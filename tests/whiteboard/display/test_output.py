@@ -1,0 +1,64 @@
+import pytest
+
+from course_lib.whiteboard import compare, draw, explore, predict
+from course_lib.whiteboard.display.quiz import Option, Question, Quiz
+from tests.whiteboard.display import runs
+from tests.whiteboard.display.reading import Output
+
+EVERYTHING = {
+    "trace": runs.chat,
+    "tasks": runs.functional,
+    "widget": lambda: runs.chat().widget(),
+    "picture": lambda: draw(runs.nested_graph()),
+    "pair": lambda: compare({"a": runs.chat(), "b": runs.loop()}),
+    "prediction": lambda: predict(runs.loop(), 2),
+    "panel": lambda: explore(lambda cap: runs.loop(cap), cap=[1, 2]),
+    "quiz": lambda: Quiz([Question("Q?", [Option("a", "Because.", True), Option("b", "Not so.")])]),
+}
+
+
+def output(monkeypatch, form, make):
+    monkeypatch.setenv("WHITEBOARD_DISPLAY", form)
+    return Output(make())
+
+
+@pytest.mark.parametrize("name", EVERYTHING)
+def test_the_three_forms(monkeypatch, name):
+    live, still, export = (output(monkeypatch, form, EVERYTHING[name]) for form in ("", "still", "export"))
+    assert live.plain == still.plain == export.plain
+    assert "script" in live.tags or "application/vnd.jupyter.widget-view+json" in live.data
+
+    assert set(still.data) == set(export.data) == {"text/html", "text/plain"}
+    assert set(still.tags) <= {"img", "pre", "p", "b", "i"}
+    assert len(still.html) < 12_000
+    assert still.html == output(monkeypatch, "still", EVERYTHING[name]).html
+
+    assert export.scene and "script" not in export.tags
+
+
+def test_an_unknown_form_is_refused(monkeypatch):
+    with pytest.raises(ValueError, match="WHITEBOARD_DISPLAY is 'stil'"):
+        output(monkeypatch, "stil", runs.loop)
+
+
+def test_a_live_player_carries_its_still_picture_and_transcript():
+    trace = runs.loop()
+    shown = Output(trace)
+    assert shown.plain == repr(trace)
+    assert shown.tags[1:] == ["img", "pre", "script"]
+    words = shown.pictures[0]
+    assert [words[words.index(name) + 1] for name in ("search", "rewrite", "answer")] == ["1,3", "2", "4"]
+
+
+def test_the_metadata_has_each_runs_status():
+    assert Output(runs.paused_and_forked()).statuses == ["paused", "finished", "paused"]
+    assert Output(compare({"a": runs.loop(), "b": runs.clash()})).statuses == ["finished", "failed"]
+
+
+@pytest.mark.parametrize("text", ["</pre><script>x</script>", "' onclick='x", "\x00\x1b\udcff", '"]; a -> b'])
+def test_any_text_survives_as_a_name_or_a_value(text):
+    trace = runs.record(runs.line((text, lambda state: {"value": text})), {})
+    shown = Output(trace)
+    assert shown.tags[1:] == ["img", "pre", "script"]
+    assert shown.scene["trace"]["graphs"] == trace.data["graphs"]
+    assert shown.html.encode()

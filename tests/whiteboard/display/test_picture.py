@@ -1,0 +1,65 @@
+import os
+import subprocess
+import sys
+from itertools import combinations
+
+import pytest
+from langgraph.graph import START, StateGraph
+
+from course_lib.whiteboard import draw
+from course_lib.whiteboard.display.layout import both_ways, lay_out
+from course_lib.whiteboard.shape import shapes_of
+from tests.whiteboard.display import runs
+from tests.whiteboard.display.reading import Output
+
+
+def test_a_picture_names_every_node_and_label():
+    shown = Output(draw(runs.loop_graph()))
+    assert set(shown.pictures[0]) == {"START", "search", "rewrite", "answer", "END", "hit", "miss"}
+    assert "  search -> rewrite  (conditional: miss)" in shown.plain.splitlines()
+
+
+def test_a_router_without_targets_gets_a_remark_not_guessed_arrows():
+    text = repr(draw(runs.loop_graph(declared=False)))
+    assert "declares no targets" in text
+    assert "search ->" not in text
+
+
+def test_something_else_than_a_compiled_graph_is_refused():
+    with pytest.raises(TypeError, match="compile"):
+        draw(StateGraph(runs.State))
+
+
+def test_drawing_needs_no_graphviz_program_and_prints_nothing(pytestconfig):
+    code = "from tests.whiteboard.display import runs; runs.loop()._repr_mimebundle_()"
+    environment = os.environ | {"PATH": "", "PYTHONPATH": str(pytestconfig.rootpath)}
+    done = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True, text=True)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+
+
+def diamond_in_a_loop(names):
+    builder = StateGraph(runs.State)
+    for name in names:
+        builder.add_node(*runs.note(name))
+    first, left, right, last = names
+    builder.add_edge(START, first).add_edge([left, right], last)
+    for source in (first, last):
+        builder.add_conditional_edges(source, lambda state: [], [left, right])
+    return shapes_of(builder.compile())[0]
+
+
+def test_parallel_nodes_stay_level_inside_a_loop_and_its_arrows_point_back():
+    layout = lay_out(diamond_in_a_loop("abcd"))
+    x = {box["name"]: box["x"] for box in layout["nodes"]}
+    assert x["a"] < x["b"] == x["c"] < x["d"]
+    for arrow in layout["edges"]:
+        tip = float(arrow["head"].split(",")[0])
+        assert abs(tip - x[arrow["target"]]) < abs(tip - x[arrow["source"]])
+
+
+def test_long_names_wrap_and_boxes_never_overlap():
+    names = ["HumanInTheLoopMiddleware.after_model", "名前" * 9, "x" * 300, "d"]
+    for layout in both_ways(diamond_in_a_loop(names)):
+        assert layout["nodes"][1]["lines"] == ["HumanInTheLoopMiddleware.", "after_model"]
+        for a, b in combinations(layout["nodes"], 2):
+            assert abs(a["x"] - b["x"]) * 2 > a["w"] + b["w"] or abs(a["y"] - b["y"]) * 2 > a["h"] + b["h"]

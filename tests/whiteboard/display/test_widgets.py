@@ -1,0 +1,65 @@
+import ipywidgets
+import pytest
+
+from course_lib.whiteboard import explore
+from tests.whiteboard.display import runs
+from tests.whiteboard.display.reading import Output
+
+
+def test_a_widgets_step_links_both_ways_and_stays_within_the_run():
+    player, slider = runs.loop().widget(), ipywidgets.IntSlider()
+    ipywidgets.link((player, "step"), (slider, "value"))
+    slider.value = 2
+    assert player.step == 2
+    player.step = 99
+    assert slider.value == 4
+
+
+def test_a_panel_records_once_at_first_and_once_for_each_change():
+    asked = []
+    panel = explore(lambda cap: asked.append(cap) or runs.loop(cap), cap=[1, 3])
+    panel.children[0].value = 3
+    assert asked == [1, 3]
+    assert [output["data"]["text/plain"] for output in panel.out.outputs] == [repr(runs.loop(3))]
+
+
+def test_what_the_function_prints_and_raises_is_shown_and_the_panel_recovers():
+    def divide(by):
+        print("dividing")
+        return runs.holding(1 / by)
+
+    panel = explore(divide, by=[0, 2])
+    assert panel.out.outputs[0]["text"] == "dividing\nZeroDivisionError: division by zero\n"
+    assert Output(panel).statuses == ["failed"]
+    panel.children[0].value = 2
+    assert Output(panel).statuses == ["finished"]
+
+
+def test_controls_must_match_the_function():
+    with pytest.raises(TypeError, match="named after a parameter.*cpa"):
+        explore(lambda cap=1: runs.loop(cap), cpa=[1, 2])
+    with pytest.raises(TypeError, match="plain function"):
+        explore(runs.loop(), cap=[1, 2])
+
+
+def exported_labels(monkeypatch, **controls):
+    monkeypatch.setenv("WHITEBOARD_DISPLAY", "export")
+    scene = Output(explore(lambda **values: runs.holding(values), **controls)).scene
+    return [choice["label"] for choice in scene["choices"]]
+
+
+def test_an_export_records_each_option_the_default_first(monkeypatch):
+    words = ipywidgets.Combobox(value="b", options=["a", "b", "c"])
+    assert exported_labels(monkeypatch, word=words, note="typed") == ["b", "a", "c"]
+    assert exported_labels(monkeypatch, size={"small": 1, "large": 9}, on=True) == [
+        "size: small · on: True",
+        "size: small · on: False",
+        "size: large · on: True",
+        "size: large · on: False",
+    ]
+
+
+def test_an_export_records_a_dozen_runs_at_most_and_moves_every_control(monkeypatch):
+    labels = exported_labels(monkeypatch, n=(0, 1000), word=["a", "b"])
+    assert len(labels) == 12
+    assert labels[:3] == ["n: 500 · word: a", "n: 0 · word: a", "n: 500 · word: b"]
