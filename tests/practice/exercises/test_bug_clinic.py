@@ -1,0 +1,87 @@
+import pytest
+
+from course_lib.practice.exercises import bug_clinic as clinic
+from tests.practice.answers import edited, exercise_tests, right, wrong
+
+ADDED = "Annotated[list[str], operator.add]"
+JOIN = 'builder.add_edge(["print_label", "box"], "call_van")'
+TWO_EDGES = 'builder.add_edge("print_label", "call_van").add_edge("box", "call_van")'
+PAY_IF_APPROVED = 'if approved:\n            pay(state["amount"])'
+
+TestExercises = exercise_tests(
+    clinic,
+    right(clinic.mend_coupon, edited("discount", "saving")),
+    wrong(clinic.mend_coupon, edited("discount: int", "discounts: int"), says="`discount`"),
+    wrong(clinic.mend_coupon, edited('state["discount"]', "5"), says="`to_pay` is 3, expected 8"),
+    right(clinic.mend_postage, edited('return {"postage"', 'return {**state, "postage"')),
+    wrong(clinic.mend_postage, edited('{"postage": 3 + 2 * state["kilos"]}', "7"), says="InvalidUpdateError"),
+    wrong(clinic.mend_postage, edited('3 + 2 * state["kilos"]', "7"), says="`postage` is 7, expected 5"),
+    right(clinic.mend_chat, edited("add_messages]", "lambda old, new: old + new]")),
+    wrong(clinic.mend_chat, edited("add_messages]", "lambda old, new: new + old]"), says="Step 1"),
+    wrong(clinic.mend_chat, edited('["messages"][0]', '["messages"][-1]'), says="Step 2"),
+    right(clinic.mend_bill, edited('{"wrapped": True}', '{**state, "wrapped": True, "charges": []}')),
+    wrong(clinic.mend_bill, edited('{"wrapped": True}', '{**state, "wrapped": True}'), says="`total` is 64"),
+    wrong(
+        clinic.mend_bill, edited('sum(state["charges"])', 'sum(set(state["charges"]))'), says="expected 24"
+    ),
+    right(clinic.mend_checks, edited("operator.add]", "lambda old, new: [*new, *old]]")),
+    wrong(clinic.mend_checks, edited("operator.add]", "lambda old, new: new]"), says="`problems`, sorted,"),
+    wrong(
+        clinic.mend_checks, edited('START, "check_address"', '"check_stock", "check_address"'), says="Step 1"
+    ),
+    right(clinic.mend_packing, edited('max(state["mugs_left"] - 4, 0)', 'state["mugs_left"] - 4')),
+    wrong(clinic.mend_packing, edited("- 4", "- 1"), says="`boxes` is 10, expected 3"),
+    wrong(clinic.mend_packing, edited("> 0", ">= 0"), says="stopped"),
+    right(clinic.mend_returns, edited('["refund", "decline"]', '{"refund": "refund", "decline": "decline"}')),
+    wrong(clinic.mend_returns, edited("<= 30", "< 30"), says="Right on the first 2"),
+    wrong(clinic.mend_returns, edited('"refund", END', '"receive", "decline"'), says="fixed edge"),
+    right(
+        clinic.mend_dispatch,
+        edited(JOIN, TWO_EDGES, '"call_van", call_van', '"call_van", call_van, defer=True'),
+    ),
+    wrong(clinic.mend_dispatch, edited(JOIN, TWO_EDGES, "labelled", "Labelled"), says="`call_van` ran"),
+    wrong(clinic.mend_dispatch, edited('["print_label", "box"]', '["print_label", "pick"]'), says="`vans`"),
+    right(
+        clinic.mend_cards, edited('{"friend": name, "sender": state["sender"]}', '{**state, "friend": name}')
+    ),
+    wrong(clinic.mend_cards, edited('state["sender"]', '"Ada"'), says="from Ben"),
+    wrong(clinic.mend_cards, edited('"sender": state', '"from": state'), says="KeyError"),
+    right(clinic.mend_payout, edited(PAY_IF_APPROVED, 'pay(state["amount"] if approved else 0)')),
+    wrong(clinic.mend_payout, edited("if approved:", "if True:"), says="paid out is 8, expected 0"),
+    wrong(clinic.mend_payout, edited("if approved:", "if False:"), says="paid out is 0, expected 24"),
+    right(
+        clinic.mend_delivery,
+        edited(
+            '"use_voucher", "price', 'START, "price', '["goods"] >= 50', '["goods"] - state["voucher"] >= 50'
+        ),
+    ),
+    wrong(clinic.mend_delivery, edited(">= 50", "> 50"), says="`delivery` is 4, expected 0"),
+    wrong(clinic.mend_delivery, edited('"use_voucher", "price', 'START, "price'), says="`delivery` is 0"),
+)
+
+
+def findings_on(exercise):
+    return exercise.play(exercise.starter, exercise.cases[0], max_steps=20)[-1].findings
+
+
+@pytest.mark.parametrize(
+    ("name", "culprits"),
+    {
+        "mend_coupon": ["read_coupon", "discount"],
+        "mend_postage": ["weigh", "postage"],
+        "mend_chat": ["welcome", "messages"],
+        "mend_bill": ["wrap", "charges"],
+        "mend_checks": ["check_stock", "check_address", "problems"],
+        "mend_packing": ["fill_box", "mugs_left"],
+        "mend_returns": ["receive", "refund", "decline"],
+        "mend_dispatch": ["call_van"],
+        "mend_cards": ["write_card", "sender"],
+    }.items(),
+)
+def test_the_whiteboard_diagnoses_the_first_ten_cases(name, culprits):
+    (finding,) = findings_on(getattr(clinic, name))
+    assert all(f"`{culprit}`" in finding.text for culprit in culprits), finding.text
+
+
+def test_the_last_case_has_no_finding():
+    assert not findings_on(clinic.mend_delivery)
