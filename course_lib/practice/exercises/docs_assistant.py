@@ -260,7 +260,7 @@ quiz = Quiz(
                 Option("The whole board", "That is what an edge gives. A `Send` carries its own input."),
                 Option(
                     "The value inside its `Send`",
-                    "Yes. So one node can do a different job each time.",
+                    "So one node can do a different job each time.",
                     correct=True,
                 ),
                 Option(
@@ -276,17 +276,13 @@ quiz = Quiz(
                     "Orchestrator and workers", "That pays a model to plan, and here the plan never changes."
                 ),
                 Option("Routing", "A router picks one branch, and you need all three."),
-                Option(
-                    "Parallelisation", "Yes. The branches are known when you build the graph.", correct=True
-                ),
+                Option("Parallelisation", "The branches are known when you build the graph.", correct=True),
             ],
         ),
         Question(
             "A subgraph has `output_schema=Answer`. What reaches its parent's board?",
             [
-                Option(
-                    "`answer` and `sources`", "Yes. Its passages and its counter stay inside.", correct=True
-                ),
+                Option("`answer` and `sources`", "Its passages and its counter stay inside.", correct=True),
                 Option("Every key that it wrote", "The output schema holds the other keys back."),
                 Option("Nothing", "What a subgraph returns is its node's update, as for any node."),
             ],
@@ -295,9 +291,7 @@ quiz = Quiz(
             "The evaluator loop has finished. What do you know about its draft?",
             [
                 Option("It passed", "The cap ends the loop too. Look at `passed`."),
-                Option(
-                    "It passed, or the attempts ran out", "Yes, so the answer must say which.", correct=True
-                ),
+                Option("It passed, or the attempts ran out", "So the answer must say which.", correct=True),
                 Option("It is true", "The judge checks its criteria and nothing more."),
             ],
         ),
