@@ -22,16 +22,18 @@ function drawMerge({ old, value, writes, reducer, fresh }, look) {
   const line = (label, kind, content) => [h(`span.term.${kind}`, breakable(label)), h(`div.${kind}`, content)];
   const width = Math.min(look.chars, 90);
   const overwritten = writes.some((write) => write.value?.$ === "overwrite");
-  const write = (n) => h("div.line", line(writes[n].node, "update", h("span", summary(writes[n].value, width))));
+  // New messages are spelt out in the chat just below.
+  const counted = (it) => (fresh && isChat(it) && it.every((each) => each.role) ? plural(it.length, "message") : summary(it, width));
+  const write = (n) => h("div.line", line(writes[n].node, "update", h("span", counted(writes[n].value))));
   const name = overwritten ? "Overwrite" : reducer;
   const result = drawLanding(value, look, fresh);
   if (!look.sums) return [tag(name, "reducer"), result];
   const tall = Boolean(result.querySelector(".chat, .items"));
   return h("div.merge",
-    old !== undefined && line("was", "was", h("span", summary(old, width))),
+    old !== undefined && line("was", "was", h("span", isChat(old) ? plural(old.length, "message") : summary(old, width))),
     foldedItems(writes.length, 0, Math.max(2, look.cards), write),
     h("div.rule"), h("span.term", tag(name, "reducer")), tall && h("span.faint", "makes"),
-    h(`div.${tall ? "tall" : "sum"}`, result));
+    h(`div.${tall ? "below" : "sum"}`, result));
 }
 
 function drawReplacement({ old, value, label, fresh }, look) {
@@ -53,7 +55,9 @@ function drawBoard({ shape, frame, before, after, calm, asked, marked }, look) {
 
   const row = (name, kind, ...content) => {
     const label = h("div.key", breakable(name), declared.get(name)?.private && [" ", tag("private")]);
-    return h(`div.row.${kind}`, attrs({ "data-key": name }), label, h("div.value", content));
+    const value = h("div.value", content);
+    const form = value.querySelector(".chat") ? "chatting" : value.querySelector(".merge, .items") ? "tall" : "";
+    return h(`div.row.${kind}.${form}`, attrs({ "data-key": name }), label, value);
   };
   const drawRow = (name) => {
     const [old, value, key] = [before.get(name), after.get(name), declared.get(name)];

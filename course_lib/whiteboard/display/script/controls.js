@@ -41,6 +41,8 @@ class Controls {
     Object.assign(this.slider, { max: last, value: position, ariaValueText: this.counter.textContent });
     for (const control of this.backward) control.ariaDisabled = position === 0;
     for (const control of this.forward) control.ariaDisabled = position >= Math.min(view.limit ?? last, view.count - 1);
+    if (playing === this.playing) return;
+    this.playing = playing;
     refill(this.play, icon(playing ? "paused" : "play"));
     this.play.title = this.play.ariaLabel = playing ? "Pause" : "Play";
   }

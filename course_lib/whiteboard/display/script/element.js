@@ -6,6 +6,7 @@ const VIEWS = { player: Player, prediction: Prediction, pair: Pair, quiz: Quiz, 
 const MOVES = { ArrowRight: 1, PageDown: 1, ArrowLeft: -1, PageUp: -1, Home: -Infinity, End: Infinity };
 const CLICKER_MOVES = { ...MOVES, ArrowDown: 1, ArrowUp: -1 };
 const PLAY_INTERVAL = 2000;
+const BAR_AND_SENTENCE = 5.4; // their height together, in ems
 const SHEET = new CSSStyleSheet();
 SHEET.replaceSync(STYLE);
 
@@ -21,6 +22,7 @@ class Whiteboard extends HTMLElement {
   #parts;
   #timer;
   #size = "";
+  #rooms = new WeakMap();
   #watcher = new ResizeObserver(() => requestAnimationFrame(() => this.#resized()));
   #listening;
 
@@ -116,6 +118,9 @@ class Whiteboard extends HTMLElement {
     const { view } = this.printing ? this.#levels[0] : this.#top;
     const position = this.printing ? view.count - 1 : this.#top.position;
     const focused = this.shadowRoot.activeElement;
+    const size = this.#measure();
+    if (size !== this.#size) this.#rooms = new WeakMap();
+    this.#size = size;
     this.#matchTheme();
     frame.classList.toggle("presenting", this.presenting);
     frame.style.fontSize = this.presenting ? `${clamp(Math.min(this.clientWidth / 58, this.clientHeight / 27), 18, 34)}px` : "";
@@ -130,8 +135,7 @@ class Whiteboard extends HTMLElement {
     view.position = position;
     controls.update(view, position, Boolean(this.#timer));
     view.draw(position, moving);
-    if (focused && !focused.checkVisibility()) this.focus({ preventScroll: true });
-    this.#size = this.#measure();
+    if (focused && (!focused.isConnected || sheet.contains(focused))) this.focus({ preventScroll: true });
   }
 
   #measure() {
@@ -259,8 +263,13 @@ class Whiteboard extends HTMLElement {
     close.focus({ preventScroll: true });
   }
 
+  // Measuring in mid-draw makes the browser lay the page out, so it is done once for each size.
   room(element) {
-    return { width: element.clientWidth || 900, height: this.clientHeight - 5.4 * parseFloat(this.#parts.frame.style.fontSize), presenting: this.presenting };
+    if (!this.#rooms.has(element)) {
+      const height = this.clientHeight - BAR_AND_SENTENCE * parseFloat(this.#parts.frame.style.fontSize);
+      this.#rooms.set(element, { width: element.clientWidth || 900, height, presenting: this.presenting });
+    }
+    return this.#rooms.get(element);
   }
 }
 

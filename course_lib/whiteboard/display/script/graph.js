@@ -1,6 +1,8 @@
 // The graph, drawn once from a layout and then only marked.
 
-const SMALLEST_SCALE = 0.8; // below this the names are hard to read, so a large graph scrolls instead
+const SMALLEST_SCALE = 0.86; // below this the names are hard to read, so a large graph scrolls instead
+
+const restyle = (element, classes) => element.getAttribute("class") === classes || element.setAttribute("class", classes);
 
 class GraphView {
   constructor(layout, shape, onNode) {
@@ -45,11 +47,12 @@ class GraphView {
   mark({ arrows = new Set(), exits = new Set(), taken = new Set(), states = new Map() }) {
     for (const [key, { edge, element }] of this.edges) {
       const state = arrows.has(key) ? "now" : exits.has(key) ? "now exit" : taken.has(key) ? "taken" : edge.declared ? "" : "unknown";
-      element.setAttribute("class", `edge ${state}`);
+      restyle(element, `edge ${state}`);
     }
     for (const [name, node] of this.nodes) {
       const { look = "", badge = node.deferred ? "defer" : "" } = states.get(name) ?? {};
-      node.element.setAttribute("class", `${node.kind} ${look}`);
+      restyle(node.element, `${node.kind} ${look}`);
+      if (badge === node.badge.textContent) continue;
       const width = 10 + badge.length * 6.4;
       // Arrows arrive at the side in one layout and on top in the other; the badge keeps out of their way.
       const right = this.layout.across ? width / 2 : Math.max(node.box.w / 2 + 8, width + 10);

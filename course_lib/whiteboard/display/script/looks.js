@@ -57,8 +57,9 @@ function arrange(layouts, { width, height, presenting }, peer = layouts) {
   const upright = narrow
     ? option("above", 1, width - 8, presenting ? band : 400)
     : option("beside", 1, width * 0.37, presenting ? height - 8 : 520);
-  const goodEnough = presenting ? !narrow && upright.fit >= 1.1 && upright : above.fit >= (narrow ? 0.75 : 0.9) && above;
-  const chosen = goodEnough || (upright.fit > above.fit ? upright : above);
+  const corners = presenting && !narrow ? [0, 1].map((way) => option("corner", way, width * 0.52, height * 0.62)) : [];
+  const goodEnough = presenting ? [upright, above].find((it) => !narrow && it.fit >= 1.05) : above.fit >= (narrow ? 0.75 : 0.9) && above;
+  const chosen = goodEnough || [above, upright, ...corners].reduce((best, it) => (it.fit > best.fit ? it : best));
   // On a slide a somewhat smaller graph is better than one that scrolls.
   const smallest = presenting && chosen.fit >= 0.5 ? 0.5 : narrow ? 0.7 : SMALLEST_SCALE;
   return { ...chosen, scale: Math.max(chosen.fit, smallest), scrolls: chosen.fit < smallest };
