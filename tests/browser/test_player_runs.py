@@ -1,6 +1,9 @@
 """What the player says about each thing that LangGraph can do."""
 
+import json
+
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.types import Overwrite
 
 from course_lib.whiteboard import draw, record
 from tests.browser.showing import expect, go, lit, position_of, row, show
@@ -128,3 +131,29 @@ def test_a_write_that_hands_back_a_long_list_is_spelt_out(page):
     go(player, 1)
     expect(player.locator(".card")).to_contain_text('["item 0", "item 1"')
     expect(row(player, "value").locator(".fresh")).to_have_text('"new"')
+
+
+def test_each_kind_of_change_is_replayed_forwards_and_backwards(page):
+    values = [
+        {"constructor": 1},
+        {"constructor": 2, "b": 3},
+        [1, 2, 3],
+        [1, 9, 3],
+        "x" * 201,
+        "x" * 201 + "y",
+    ]
+    graph = runs.line(*((f"n{n}", lambda state, it=it: {"value": it}) for n, it in enumerate(values)))
+    trace = record(graph, {})
+    assert {"merge", "splice", "append"} < {it["op"] for step in trace.steps for it in step.data["changes"]}
+    player = show(page, trace)
+    for number, value in reversed(list(enumerate(values, 1))):
+        go(player, number)
+        expect(row(player, "value").locator(".landing")).to_have_text(json.dumps(value))
+
+
+def test_an_overwrite_is_not_put_down_to_the_reducer(page):
+    graph = runs.line(("reset", lambda state: {"log": Overwrite(["fresh"])}))
+    player = show(page, record(graph, {"log": ["old"]}))
+    go(player, 1)
+    expect(row(player, "log").locator(".tag")).to_have_text("Overwrite")
+    expect(row(player, "log").locator(".landing")).to_have_text('["fresh"]')

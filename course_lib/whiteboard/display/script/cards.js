@@ -30,6 +30,7 @@ function drawCard(task, title, { host, enter, secret }, look) {
   return h(`div.card.${task.status}`,
     h("div.title", h("b", breakable(title)), badge && tag(badge, { failed: "bad", paused: "warn" }[task.status])),
     "input" in task && fact("given", value(task.input)),
+    task.resumed && h("div.faint", "ran again from its first line"),
     (task.retries ?? []).slice(-look.cards).map((error) => fact("retried after", foldedText(errorLine(error), width), "warn")),
     look.cardChars > 0 ? (task.writes ?? []).map(pair("")) : listed("wrote", task.writes?.map(([key]) => key)),
     (task.dropped ?? []).map(pair("dropped")),

@@ -1,6 +1,6 @@
 // The graph, drawn once from a layout and then only marked.
 
-const SMALLEST_SCALE = 0.86; // below this the names are hard to read, so a large graph scrolls instead
+const SMALLEST_SCALE = 0.86; // of a graph too large for its pane, which scrolls so that its names stay legible
 
 const restyle = (element, classes) => element.getAttribute("class") === classes || element.setAttribute("class", classes);
 
@@ -110,5 +110,5 @@ function drawTaskList(frame, look) {
     return h(`div.task.${now ? "now" : ""}.${task.status}`, h("span.faint", n + 1), task.node, badge && tag(badge));
   };
   const from = Math.max(0, entries.length - 2 * look.messages - 4);
-  return [h("div.heading", "Tasks, in call order"), entries.length ? foldedItems(entries.length, from, entries.length, entry) : h("i.faint", "none yet")];
+  return [h("div.heading", "Tasks"), entries.length ? foldedItems(entries.length, from, entries.length, entry) : h("i.faint", "none yet")];
 }

@@ -60,9 +60,9 @@ function arrange(layouts, { width, height, presenting }, peer = layouts) {
   const corners = presenting && !narrow ? [0, 1].map((way) => option("corner", way, width * 0.52, height * 0.62)) : [];
   const goodEnough = presenting ? [upright, above].find((it) => !narrow && it.fit >= 1.05) : above.fit >= (narrow ? 0.75 : 0.9) && above;
   const chosen = goodEnough || [above, upright, ...corners].reduce((best, it) => (it.fit > best.fit ? it : best));
-  // On a slide a somewhat smaller graph is better than one that scrolls.
-  const smallest = presenting && chosen.fit >= 0.5 ? 0.5 : narrow ? 0.7 : SMALLEST_SCALE;
-  return { ...chosen, scale: Math.max(chosen.fit, smallest), scrolls: chosen.fit < smallest };
+  // A somewhat smaller graph is better than one that scrolls, above all on a slide.
+  const scrolls = chosen.fit < (presenting ? 0.5 : 0.72);
+  return { ...chosen, scrolls, scale: scrolls ? SMALLEST_SCALE : chosen.fit };
 }
 
 // A run that never has much on its board can use larger type on a slide.

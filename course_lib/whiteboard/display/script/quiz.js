@@ -1,5 +1,7 @@
 // A quiz. A page shows every question; a slide shows one, and each has two positions: asked, then revealed.
 
+const letter = (index) => String.fromCharCode(97 + index);
+
 class Quiz {
   constructor({ questions }, host) {
     Object.assign(this, { questions, host, tried: questions.map(() => new Set()) });
@@ -28,11 +30,11 @@ class Quiz {
       controls.forEach((control, n) => {
         const state = options[n].correct ? (revealed || tried.has(n)) && "finished" : tried.has(n) && "failed";
         control.className = `option ${state || ""}`;
-        refill(control.firstChild, state ? icon(state) : String.fromCharCode(97 + n));
+        refill(control.lastChild, state && icon(state));
       });
       const option = options[latest];
       const kind = option?.correct ? "finished" : "failed";
-      const label = !option?.correct ? "Not quite." : tried.has(latest) ? "Right." : `The answer is ${String.fromCharCode(97 + latest)}.`;
+      const label = !option?.correct ? "Not quite." : tried.has(latest) ? "Right." : `The answer is ${letter(latest)}.`;
       refill(feedback, option && notice(kind, label, option.feedback, LOOKS[0]));
     };
     const controls = options.map((option, n) => button("option", () => {
@@ -40,7 +42,7 @@ class Quiz {
       tried.add(n);
       update(n);
       this.fit();
-    }, h("span.letter"), h("span", prose(option.text))));
+    }, h("span.letter", letter(n)), h("span", prose(option.text)), h("span.sign")));
     update(revealed ? options.findIndex((option) => option.correct) : [...tried].at(-1));
     return h("section", h("p.question", !this.host.presenting && `${number + 1}. `, prose(text)), h("div.options", controls), feedback);
   }
