@@ -8,7 +8,7 @@ from langchain_core.tools import BaseTool
 from langgraph.graph import END, START, MessagesState, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 
-INSTRUCTION = "You are a shop's help desk. Use the tools to look up orders and stock."
+INSTRUCTION = "You are a shop's help desk. Call a tool for each part of the question."
 
 
 def run_tool(call: ToolCall, tools: Sequence[BaseTool]) -> ToolMessage:
@@ -46,6 +46,10 @@ def build_agent(model: BaseChatModel, tools: Sequence[BaseTool]) -> CompiledStat
     builder.add_node("agent", agent)
     builder.add_node("tools", run_tools)
     builder.add_edge(START, "agent")
-    builder.add_conditional_edges("agent", after_agent, {"calls": "tools", "done": END})
+    builder.add_conditional_edges(
+        "agent",
+        after_agent,
+        {"calls": "tools", "done": END},
+    )
     builder.add_edge("tools", "agent")
     return builder.compile().with_config(recursion_limit=12)

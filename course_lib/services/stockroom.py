@@ -6,14 +6,17 @@ from typing import Any
 
 from langchain_core.tools import tool
 
-from course_lib.settings import DATA
+from course_lib.settings import DATA, SetupError, read_text
 
 STOCKROOM = DATA / "stockroom.toml"
 
 
 def _table(name: str) -> dict[str, Any]:
     # Read at each call, so that an edit to the file shows in the next run.
-    return tomllib.loads(STOCKROOM.read_text(encoding="utf-8-sig"))[name]
+    try:
+        return tomllib.loads(read_text(STOCKROOM)).get(name, {})
+    except tomllib.TOMLDecodeError as error:
+        raise SetupError(f"{STOCKROOM} is not valid TOML. Mend it and run again: {error}") from error
 
 
 def _find_product(words: str) -> tuple[str, dict[str, Any]]:

@@ -1,6 +1,7 @@
 import pytest
 
 from course_lib.services import stockroom
+from course_lib.settings import SetupError
 
 
 @pytest.mark.parametrize("words", ["mug", "Mugs", " the MUG "])
@@ -27,3 +28,11 @@ def test_answers_follow_the_file_as_notepad_saves_it(tmp_path, monkeypatch):
     edited.write_bytes('[orders]\r\n7 = "is at the café"\r\n'.encode("utf-8-sig"))
     monkeypatch.setattr(stockroom, "STOCKROOM", edited)
     assert stockroom.order_status.invoke({"order_number": 7}) == "Order 7 is at the café."
+
+
+def test_a_damaged_file_is_named_and_is_not_passed_off_as_a_missing_order(tmp_path, monkeypatch):
+    damaged = tmp_path / "stockroom.toml"
+    damaged.write_text("[orders]\n7 = is late\n")
+    monkeypatch.setattr(stockroom, "STOCKROOM", damaged)
+    with pytest.raises(SetupError, match="stockroom.toml .* line 2"):
+        stockroom.order_status.invoke({"order_number": 7})

@@ -222,34 +222,34 @@ quiz = Quiz(
             "Who runs a tool?",
             [
                 Option("The model", "The model only writes a request: a tool's name and its arguments."),
+                Option("`bind_tools`", "It only describes the tools to the model. It runs nothing."),
                 Option(
                     "Your `tools` node",
-                    "Yes. It is your code, so you can check or refuse a call.",
+                    "It is your code, so you can check or refuse a call.",
                     correct=True,
                 ),
-                Option("`bind_tools`", "It only describes the tools to the model. It runs nothing."),
             ],
         ),
         Question(
             "One reply asks for three tools. How many messages does the `tools` step add?",
             [
-                Option("One, with all the results", "A result answers one call, and carries that call's id."),
+                Option("Three", "There is one result for each call, in a single update.", correct=True),
                 Option(
                     "One, and the loop goes round three times", "All the calls of a reply run in one step."
                 ),
-                Option("Three", "Yes: one result for each call, in a single update.", correct=True),
+                Option("One, with all the results", "A result answers one call, and carries that call's id."),
             ],
         ),
         Question(
             "Every return goes the same way: look up the order, check its date, refund. What do you build?",
             [
                 Option(
-                    "A workflow",
-                    "Yes. When you know the steps, edges are cheaper and never skip one.",
-                    correct=True,
+                    "An agent with three tools", "It might work, but the model could skip the date check."
                 ),
                 Option(
-                    "An agent with three tools", "It might work, but the model could skip the date check."
+                    "A workflow",
+                    "When you know the steps, edges are cheaper and never skip one.",
+                    correct=True,
                 ),
                 Option(
                     "Three agents", "That is three more places where a model decides what you already know."

@@ -175,7 +175,7 @@ quiz = Quiz(
                 Option("Nothing", "`classify` is a model call too, and every question pays for it."),
                 Option(
                     "It raises it a little",
-                    "Yes. You pay for the large model as before, and for `classify` on top.",
+                    "You pay for the large model as before, and for `classify` on top.",
                     correct=True,
                 ),
             ],
@@ -184,16 +184,14 @@ quiz = Quiz(
             'A node has a fixed edge to `a` and returns `Command(goto="b")`. What runs next?',
             [
                 Option("Only `b`", "A `Command` adds a target. It does not cancel the fixed edge."),
-                Option(
-                    "Both `a` and `b`", "Yes. The two add up, and both run in one superstep.", correct=True
-                ),
+                Option("Both `a` and `b`", "The two add up, and both run in one superstep.", correct=True),
                 Option("Only `a`", "The fixed edge does not cancel the `Command` either."),
             ],
         ),
         Question(
             "Which wiring makes `c` wait for both `a` and `b`, however long their branches are?",
             [
-                Option('`add_edge(["a", "b"], "c")`', "Yes. An edge from a list is a join.", correct=True),
+                Option('`add_edge(["a", "b"], "c")`', "An edge from a list is a join.", correct=True),
                 Option(
                     '`add_edge("a", "c")` and `add_edge("b", "c")`',
                     "Each edge starts `c` by itself. If `a` and `b` end in different steps, `c` runs twice.",

@@ -234,7 +234,7 @@ quiz = Quiz(
                 Option("It reached the pass mark", "The cap also ends the loop, with no error."),
                 Option(
                     "Nothing, until you read `outcome`",
-                    "Yes. Passing and giving up both finish, so the board has to say which it was.",
+                    "Passing and giving up both finish, so the board has to say which it was.",
                     correct=True,
                 ),
                 Option(
@@ -252,7 +252,7 @@ quiz = Quiz(
                 Option(
                     "Model calls", "A node may call a model ten times or never. The limit cannot see that."
                 ),
-                Option("Supersteps", "Yes, over the whole run, whichever nodes they hold.", correct=True),
+                Option("Supersteps", "It counts them over the whole run, whatever the nodes.", correct=True),
             ],
         ),
         Question(
@@ -260,7 +260,7 @@ quiz = Quiz(
             [
                 Option(
                     "The counter lets the run finish with a result",
-                    "Yes. Your router can go to `give_up`. The limit only raises an error.",
+                    "Your router can go to `give_up`. The limit only raises an error.",
                     correct=True,
                 ),
                 Option(

@@ -171,7 +171,7 @@ quiz = Quiz(
                 Option("The model remembers it", "A model keeps nothing between calls."),
                 Option(
                     "The earlier messages are sent to it again",
-                    "Yes. The checkpointer restores the board, and the node sends all of it.",
+                    "The checkpointer restores the board, and the node sends all of it.",
                     correct=True,
                 ),
                 Option("The `thread_id` is sent to the model", "Only the checkpointer uses the `thread_id`."),
@@ -180,9 +180,7 @@ quiz = Quiz(
         Question(
             "You compiled with `InMemorySaver`, and Python restarts. What is left of the threads?",
             [
-                Option(
-                    "Nothing", "Yes. To outlive the process, they need SQLite or PostgreSQL.", correct=True
-                ),
+                Option("Nothing", "To outlive the process, they need SQLite or PostgreSQL.", correct=True),
                 Option("The last checkpoint of each", "Every checkpoint was in the memory of that process."),
                 Option(
                     "Everything, given the same `thread_id`", "The id is only a key, and the saver is empty."
@@ -194,7 +192,7 @@ quiz = Quiz(
             [
                 Option("None", "The lines before `interrupt()` do run. Only the node's update waits."),
                 Option("One", "A resume does not carry on from the middle of the node."),
-                Option("Two", "Yes. The node starts again from its first line.", correct=True),
+                Option("Two", "The node starts again from its first line.", correct=True),
             ],
         ),
     ]

@@ -180,11 +180,9 @@ quiz = Quiz(
         Question(
             "You want to show that a slow node has started. Which mode tells you in time?",
             [
+                Option("`tasks`", "It sends one event as a node starts, and one as it ends.", correct=True),
                 Option(
                     "`updates`", "An update is what a node returned, so it comes when the node has ended."
-                ),
-                Option(
-                    "`tasks`", "Yes. It sends one event as a node starts, and one as it ends.", correct=True
                 ),
                 Option("`values`", "The board comes after a superstep, and names no node."),
             ],
@@ -199,20 +197,18 @@ quiz = Quiz(
                     "The stream was cut short",
                     "One update is a whole run, if the first reply answers.",
                 ),
-                Option(
-                    "No tool was called", "Yes. The model answered without looking anything up.", correct=True
-                ),
+                Option("No tool was called", "The model answered without looking anything up.", correct=True),
             ],
         ),
         Question(
             "A node calls `model.invoke`. What must change for its words to arrive piece by piece?",
             [
+                Option("The node must call `model.stream`", "It may, but our `agent` node calls `invoke`."),
                 Option(
                     "Only the call that runs the graph",
-                    'Yes. With `stream_mode="messages"`, LangGraph listens in on the model call.',
+                    'With `stream_mode="messages"`, LangGraph listens in on the model call.',
                     correct=True,
                 ),
-                Option("The node must call `model.stream`", "It may, but our `agent` node calls `invoke`."),
                 Option(
                     "The graph needs a checkpointer", "A checkpointer is for memory. Streaming needs none."
                 ),

@@ -30,7 +30,9 @@ TestExercises = exercise_tests(
     agents,
     right(mend_tools_node, tools_given_whole_calls),
     wrong(
-        mend_tools_node, edited('"messages": results', '"messages": results[-1:]'), says="list of tool results"
+        mend_tools_node,
+        edited('"messages": results', '"messages": results[-1:]'),
+        says="list of tool results",
     ),
     wrong(mend_tools_node, edited('call["id"]', 'call["name"]'), says="calls with no result"),
     right(complete_agent_loop, create_agent),
