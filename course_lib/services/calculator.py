@@ -104,7 +104,7 @@ def calculate(expression: str) -> str:
     except ZeroDivisionError:
         raise ValueError("Division by zero has no result.") from None
     except (decimal.Overflow, decimal.Underflow):
-        raise ValueError("The result is too large or too small: the limit is 10,000 digits.") from None
+        raise ValueError("Too large or too small: the limit is 10,000 digits.") from None
     except (decimal.InvalidOperation, ValueError):
         raise ValueError("That has no result among the real numbers.") from None
 

@@ -40,7 +40,7 @@ def test_results(expression, result):
 @pytest.mark.parametrize(
     ("expression", "says"),
     [(text, "Division by zero") for text in ("1/0", "0/0", "5 % 0", "5 // (2 - 2)", "0 ** -1")]
-    + [(text, "too large") for text in ("9**9**9", "factorial(10**9)", "1e99999", "0.1**9**9", "exp(1e9)")]
+    + [(text, "Too large") for text in ("9**9**9", "factorial(10**9)", "1e99999", "0.1**9**9", "exp(1e9)")]
     + [
         (text, "real numbers")
         for text in ("sqrt(-1)", "(-8) ** 0.5", "log(0)", "factorial(-1)", "gcd(1.5, 2)")

@@ -8,6 +8,6 @@ class Desk(TypedDict):
     question: str
     route: str
     answer: str
-    verdict: dict | None  # passed and complaint, once the answer is checked
+    verdict: dict | None  # passed and complaint
     attempts: int
     trace: Annotated[list[str], operator.add]  # one line from each node

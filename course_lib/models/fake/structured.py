@@ -10,16 +10,7 @@ from course_lib.models.fake.prompt import NO_RULE, Prompt
 from course_lib.models.fake.words import as_sentence, keywords, words
 
 _SCORE = {"score", "rating", "grade", "quality", "points", "mark"}
-_REASON = {
-    "feedback",
-    "complaint",
-    "critique",
-    "reason",
-    "reasoning",
-    "explanation",
-    "rationale",
-    "justification",
-}
+_REASON = {"feedback", "complaint", "critique", "reason", "reasoning", "explanation", "justification"}
 _PARTS = {"questions", "subquestions", "parts", "steps", "queries", "tasks", "subtasks", "plan", "sections"}
 
 
@@ -56,24 +47,22 @@ class Form:
             return Form(self.prompt, field).fill()
         if kind == "array":
             return (self._list(called, plain(field.get("items", {}))) or found or [])[: field.get("maxItems")]
-        if kind in ("integer", "number") and called & {"confidence", "probability"}:
-            return (
-                None
-                if self.confidence is None
-                else round(self.confidence * field.get("maximum", 1), 2 if kind == "number" else None)
-            )
-        if kind in ("integer", "number") and called & _SCORE:
-            if self.prompt.draft is None and re.search(
-                rf"(?i){re.escape(name)}(?: of| is|:) \d", self.prompt.material
-            ):
-                return found
-            points, _, self.reason = judging.score(
-                self._about(field), field.get("minimum"), field.get("maximum")
-            )
-            return round(points) if kind == "integer" else round(points, 2)
+        if kind in ("integer", "number"):
+            return self._number(name, field, found)
         if kind == "string" and re.search(r"\byes\b.{1,6}\bno\b", field.get("description", ""), re.I):
             return "yes" if self._verdict(name, field) else "no"
         return self._text(called, found) if kind == "string" else found
+
+    def _number(self, name: str, field: Schema, found: float | None) -> float | None:
+        called = set(words(name))
+        digits = 2 if field["type"] == "number" else None
+        if called & {"confidence", "probability"}:
+            return self.confidence and round(self.confidence * field.get("maximum", 1), digits)
+        is_stated = re.search(rf"(?i){re.escape(name)}(?: of| is|:) \d", self.prompt.question)
+        if not called & _SCORE or is_stated:
+            return found
+        points, _, self.reason = judging.score(self._about(field), field.get("minimum"), field.get("maximum"))
+        return round(points, digits)
 
     def _about(self, field: Schema) -> Prompt:
         """A field's description is part of the instruction."""
@@ -87,13 +76,10 @@ class Form:
         if len(options) == 2 and len(yes) == 1:
             passed = self._verdict(name, field)
             return next(option for label, option in options.items() if (label in yes) == passed)
-        choice = labels.pick(
-            self.prompt,
-            list(options),
-            f"{field.get('description', '')}\n{self.schema.get('description', '')}",
-        )
         if _nullable(field):
             return named
+        descriptions = f"{field.get('description', '')}\n{self.schema.get('description', '')}"
+        choice = labels.pick(self.prompt, list(options), descriptions)
         self.reason, self.confidence = self.reason or choice.reason, choice.confidence
         return options[choice.label]
 
@@ -125,9 +111,9 @@ class Form:
             follows_up = "follow" in called or any("gap" in name for name in self.fields)
             return questions.gap(prompt)[1] if follows_up else questions.search_query(prompt)
         if called & {"setup", "punchline", "joke"}:
-            setup, punchline = writing.joke(prompt)
-            return (
-                setup if "setup" in called else punchline if "punchline" in called else f"{setup} {punchline}"
+            lines = dict(zip(["setup", "punchline"], writing.joke(prompt), strict=True))
+            return " ".join(line for part, line in lines.items() if part in called) or " ".join(
+                lines.values()
             )
         if "summary" in called:
             return answers.summarise(replace(prompt, instruction=prompt.instruction or "Summarise."))

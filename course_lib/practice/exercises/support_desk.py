@@ -221,9 +221,7 @@ quiz = Quiz(
             "The classifier replies `Poetry.` What happens?",
             [
                 Option("The run fails with `KeyError`", "It would, if the raw reply reached the path map."),
-                Option(
-                    "`search` runs", "Yes: `read_label` turns any unknown reply into `search`.", correct=True
-                ),
+                Option("`search` runs", "`read_label` turns any unknown reply into `search`.", correct=True),
                 Option("`classify` runs again", "No edge leads back to `classify`."),
             ],
         ),
@@ -231,7 +229,7 @@ quiz = Quiz(
             "A validator complains about every answer. How many attempts does the desk make?",
             [
                 Option("One", "The first complaint sends the question to `search`."),
-                Option("Two", "Yes: then `after_validate` says `done`, whatever the verdict.", correct=True),
+                Option("Two", "Then `after_validate` says `done`, whatever the verdict.", correct=True),
                 Option(
                     "As many as the recursion limit allows", "The `attempts` counter ends it long before."
                 ),
@@ -242,7 +240,11 @@ quiz = Quiz(
             [
                 Option("The last write wins", "That holds only for writes in different supersteps."),
                 Option("Nothing, if both write 1", "LangGraph refuses two writes even when they are equal."),
-                Option("The run fails", "Yes: every key with two writers needs a reducer.", correct=True),
+                Option(
+                    "The run fails",
+                    "Every key with two writers in one superstep needs a reducer.",
+                    correct=True,
+                ),
             ],
         ),
     ]

@@ -16,7 +16,7 @@ from tests.graphs.support_desk.assembly import Scripted, desk, nodes
     [
         ("What is 18% of 340?", "math", "= 61.2"),
         ("What is 1 divided by 0?", "math", "Division by zero"),
-        ("9**9**9", "math", "too large"),
+        ("9**9**9", "math", "Too large"),
         ("Who leads Quillfeather Robotics?", "search", "(sample page)"),
         ("Why does `return x.sort()` give None?", "code", "The line at fault is `return x.sort()`."),
     ],
