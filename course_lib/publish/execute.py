@@ -15,6 +15,7 @@ from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernel
 from nbformat import NotebookNode
 
 from course_lib.publish import PublishError
+from course_lib.publish.front_end import front_end
 from course_lib.publish.notebooks import name_cell, read
 from course_lib.publish.outputs import settle
 from course_lib.settings import NOTEBOOKS, USE_DEFAULTS, variables
@@ -55,10 +56,9 @@ def execute(
     manager = AsyncKernelManager(
         kernel_name=NATIVE_KERNEL_NAME, kernel_spec_manager=KernelSpecManager(kernel_dirs=[])
     )
-    client = NotebookClient(notebook, km=manager, timeout=cell_timeout, record_timing=False)
+    client = front_end(notebook, km=manager, timeout=cell_timeout)
     if display == "export":
         client.extra_arguments = ["--InlineBackend.figure_formats=retina"]  # sharp on a projector
-    client.reset_execution_trackers()
     with ExitStack() as stack:
         # The course's own notebooks may lie in the installed package, where nothing may be written.
         is_ours = path.resolve().is_relative_to(NOTEBOOKS)

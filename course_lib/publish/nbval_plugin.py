@@ -40,19 +40,19 @@ class _NotebookHooks:
 
 def _compare_what_a_reader_sees(item: Any, patch: pytest.MonkeyPatch) -> None:
     """nbval knows nothing of widgets or cleared output. nbclient does, so it reads the same messages."""
-    from nbclient.client import CellExecutionComplete, NotebookClient
+    from nbclient.client import CellExecutionComplete
     from nbformat.v4 import new_code_cell, new_notebook
     from nbval.plugin import coalesce_streams
 
+    from course_lib.publish.front_end import front_end
     from course_lib.publish.outputs import settle
 
     file, cell = item.parent, new_code_cell()
     if _FRONT_END not in file.stash:
-        file.stash[_FRONT_END] = NotebookClient(new_notebook(), record_timing=False)
-        file.stash[_FRONT_END].kc = file.kernel.kc
-    front_end = file.stash[_FRONT_END]
-    front_end.nb.cells.append(cell)
-    front_end.clear_before_next_output = False
+        file.stash[_FRONT_END] = front_end(new_notebook())
+    client = file.stash[_FRONT_END]
+    client.nb.cells.append(cell)
+    client.clear_before_next_output = False
     receive, compare = file.get_kernel_message, item.compare_outputs
 
     def receive_and_show(**options: Any) -> dict:
@@ -60,12 +60,12 @@ def _compare_what_a_reader_sees(item: Any, patch: pytest.MonkeyPatch) -> None:
             message = receive(**options)
             if message["parent_header"].get("msg_type") == "execute_request":
                 with suppress(CellExecutionComplete):
-                    front_end.process_message(message, cell, len(front_end.nb.cells) - 1)
+                    client.process_message(message, cell, len(client.nb.cells) - 1)
             if message["msg_type"] not in ("clear_output", "update_display_data"):  # nbval would complain
                 return message
 
     def compare_shown(_raw: list, saved: list) -> bool:
-        shown = coalesce_streams(settle(cell.outputs, front_end.widget_state))
+        shown = coalesce_streams(settle(cell.outputs, client.widget_state))
         if item.cell.source.rstrip().endswith(";"):  # IPython hides this value everywhere but under nbval
             shown = [output for output in shown if output.output_type != "execute_result"]
         return compare([*map(_without_picture, shown)], [*map(_without_picture, saved)])

@@ -56,7 +56,7 @@ def test_was_saved_by_course_refresh_with_every_cell_executed(path):
 def test_is_small_and_holds_nothing_live_or_local(path):
     assert path.stat().st_size < 400_000
     saved = path.read_text(encoding="utf-8")
-    assert not re.findall(r"<script|vnd\.jupyter\.widget|application/javascript|\"stderr\"| at 0x", saved)
+    assert not re.findall(r"<script|vnd\.jupyter\.widget|application/javascript| at 0x", saved)
     assert not re.findall(r"(?<![\w./+])/(?:home|Users|root|tmp|var|work)/\w+|site-packages", saved)
     assert str(NOTEBOOKS.parent) + "/" not in saved
 

@@ -32,6 +32,11 @@ def test_routing_does_not_pay_when_both_models_cost_the_same():
     assert float(routed) > float(always_large)
 
 
+def test_laps_buy_nothing_when_the_reviser_is_not_given_the_feedback():
+    (costs,) = run_up_to("07_cycles", "runs = {", edit=("{state['feedback']}", ""))
+    assert "pass mark 7: 4 laps, 10 model calls, last score 5, not passed" in costs
+
+
 def test_the_chat_box_keeps_each_thread_apart():
     _, fresh, told, other, back = run_up_to(
         "09_memory",

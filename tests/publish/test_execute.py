@@ -43,6 +43,15 @@ def test_a_cell_that_never_ends_is_stopped():
         execute(save("slow.ipynb", code("import time; time.sleep(60)")), cell_timeout=1)
 
 
+def test_a_panels_output_is_collected_without_writing_to_the_kernel():
+    """Stock nbclient writes it back, and can then lose a reply and wait out the timeout."""
+    start = code("import ipywidgets\nlog = ipywidgets.Output()")
+    cells = [code(f"with log:\n    print({n})") for n in range(20)]
+    notebook = execute(save("chat.ipynb", start, *cells, code("log.outputs"), code("log")), cell_timeout=30)
+    assert notebook.cells[-2].outputs[0].data["text/plain"] == "()"
+    assert notebook.cells[-1].outputs[0].text.split() == [str(n) for n in range(20)]
+
+
 def test_a_failed_run_is_allowed_only_in_a_tagged_cell():
     failing = "record(counter(3), {'count': 'three'})"
     path = save("runs.ipynb", code(COUNTER), code(failing, tags=["fails-on-purpose"]), code(failing))
