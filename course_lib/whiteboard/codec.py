@@ -1,21 +1,21 @@
-"""Turn live Python values into the trace's plain JSON values (see `schema`), and back."""
+"""Turn live Python values into the trace's plain JSON values (see `schema`)."""
 
 import dataclasses
 import math
 import re
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
 from itertools import islice
+from pathlib import Path, PosixPath, WindowsPath
 from typing import Any
+from uuid import UUID
 
 from langchain_core.messages import (
     AIMessage,
     BaseMessage,
-    ChatMessage,
     HumanMessage,
-    RemoveMessage,
-    SystemMessage,
-    ToolMessage,
 )
 from langgraph.types import Interrupt, Overwrite, Send
 from pydantic import BaseModel
@@ -27,14 +27,21 @@ MAX_CHARACTERS = 500_000
 MAX_DEPTH = 50
 MAX_PARTS = 1_000_000  # in one value, however they are nested
 
+# Standard values that can be made again from a text: how to write each, and how to read it.
+EXACT_FORMS: dict[type, tuple[Callable[[Any], str], Callable[[str], Any]]] = {
+    datetime: (str, datetime.fromisoformat),
+    date: (str, date.fromisoformat),
+    time: (str, time.fromisoformat),
+    timedelta: (lambda span: str(span // span.resolution), lambda text: int(text) * timedelta.resolution),
+    Decimal: (str, Decimal),
+    UUID: (str, UUID),
+    PosixPath: (str, Path),
+    WindowsPath: (str, Path),
+    bytes: (bytes.hex, bytes.fromhex),
+}
+
 _LARGEST_EXACT_INTEGER = 2**53
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
-_MESSAGE_CLASSES: dict[str, type[BaseMessage]] = {
-    "human": HumanMessage,
-    "ai": AIMessage,
-    "tool": ToolMessage,
-    "system": SystemMessage,
-}
 _MESSAGE_EXTRAS = ("additional_kwargs", "response_metadata", "usage_metadata", "invalid_tool_calls")
 _CHAT_ROLES = {HumanMessage: "human", AIMessage: "ai"}
 _BEYOND_TEXT = ("name", "tool_calls", *_MESSAGE_EXTRAS)
@@ -75,7 +82,10 @@ def _opaque(value: Any) -> Value:
     text = describe(value)
     if len(text) > MAX_CHARACTERS:
         return _text(text)
-    return {"$": "object", "type": type(value).__name__, "text": text}
+    plain = {"$": "object", "type": type(value).__name__, "text": text}
+    if form := EXACT_FORMS.get(type(value)):
+        plain["exact"] = form[0](value)
+    return plain
 
 
 def _bare_message(own: dict[str, Any], role: str) -> Value:
@@ -186,61 +196,3 @@ class _Encoder:
         if extra:
             plain["extra"] = extra
         return plain
-
-
-def decode(value: Value) -> Any:
-    """The Python value, as far as plain data can say: a record becomes a dict, and an object its repr."""
-    if isinstance(value, list):
-        return [decode(item) for item in value]
-    if not isinstance(value, dict):
-        return value
-    match value.get("$"):
-        case None:
-            return {key: decode(item) for key, item in value.items()}
-        case "message":
-            return _decode_message(value)
-        case "remove":
-            return RemoveMessage(value["id"])
-        case "overwrite":
-            return Overwrite(decode(value["value"]))
-        case "record":
-            return decode(value["fields"])
-        case "tuple":
-            return tuple(decode(value["items"]))
-        case "set":
-            return {_hashable(decode(item)) for item in value["items"]}
-        case "map":
-            return {_hashable(decode(key)): decode(item) for key, item in value["items"]}
-        case "number":
-            return float(value["text"]) if value["text"] in ("nan", "inf", "-inf") else int(value["text"], 0)
-        case "cycle":
-            return f"<this {value['type']} again>"
-        case "cut":
-            return _marked(decode(value["value"]), f"<{value['text']}>")
-        case "object":
-            return value["text"]
-    raise ValueError(f"unknown kind of value: {value['$']!r}")
-
-
-def _hashable(value: Any) -> Any:
-    try:
-        hash(value)
-    except TypeError:
-        return frozenset(value) if isinstance(value, set) else repr(value)
-    return value
-
-
-def _marked(kept: Any, mark: str) -> Any:
-    if isinstance(kept, str):
-        return f"{kept}… {mark}"
-    if isinstance(kept, Mapping):
-        return {**kept, "…": mark}
-    return mark if kept is None else type(kept)([*kept, mark])
-
-
-def _decode_message(value: Value) -> BaseMessage:
-    fields = {name: decode(item) for name, item in value.items() if name not in ("$", "role", "extra")}
-    fields |= decode(value.get("extra", {}))
-    if value["role"] == "tool" and "tool_call_id" not in value or value["role"] not in _MESSAGE_CLASSES:
-        return ChatMessage(role=value["role"], **fields)
-    return _MESSAGE_CLASSES[value["role"]](**fields)

@@ -10,7 +10,7 @@ A `Value` is JSON as it stands, except for a dict with the key "$", which names 
     {"$": "tuple" | "set", "items"}
     {"$": "map", "items": [[key, value]]}     a dict whose keys are not all plain text
     {"$": "number", "text"}                   nan, inf, or an integer too large for JavaScript
-    {"$": "object", "type", "text"}           anything else, by its repr without an address
+    {"$": "object", "type", "text", "exact"?} anything else, by its repr without an address; `exact` rebuilds it
     {"$": "cycle", "type"}                    a value inside itself
     {"$": "cut", "value", "text"}             past a limit: what was kept, and what was left out
     {"$": "old", "plus"?}                     in a write only: the key's long old value, followed by `plus`

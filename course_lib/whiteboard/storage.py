@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from .codec import decode
+from .decoding import decode
 from .findings import findings_of
 from .schema import FORMAT, VERSION, TraceData
 from .timeline import all_runs, passages
@@ -71,7 +71,7 @@ def read_trace(path: str | PathLike[str]) -> TraceData:
         )
     try:
         return _checked(data)
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError) as error:
         raise ValueError(f"{path.name} is a damaged trace. {again}") from error
 
 

@@ -6,7 +6,8 @@ from typing import Any
 
 from . import storage
 from .boards import Boards
-from .codec import decode, encode
+from .codec import encode
+from .decoding import decode
 from .findings import Finding, findings_of
 from .narration import narrated
 from .recording.opening import Mark

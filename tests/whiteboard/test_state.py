@@ -1,20 +1,27 @@
 """What the board holds, for every style of state and for awkward values."""
 
+import enum
 import operator
 import threading
 from dataclasses import dataclass, field
+from datetime import UTC, date, datetime, timedelta
+from decimal import Decimal
+from pathlib import Path
 from typing import Annotated, TypedDict
+from uuid import UUID
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from langchain_core.documents import Document
 from langchain_core.messages import AIMessage, HumanMessage, RemoveMessage, ToolMessage
 from langgraph.graph import END, MessagesState, StateGraph
 from langgraph.types import Overwrite
 from pydantic import BaseModel
 
-from course_lib.whiteboard import codec, record
+from course_lib.whiteboard import codec, load, record
 from course_lib.whiteboard.boards import apply, differences
+from course_lib.whiteboard.decoding import decode
 from course_lib.whiteboard.recording.tracker import STEPS_READ_IN_FULL, Tracker
 from tests.whiteboard.graphs import tasks_of, wired
 
@@ -128,6 +135,38 @@ def test_values_beyond_json_come_back_equal(value):
     assert board_after(value) == value
 
 
+@dataclass
+class Parcel:
+    sent: date
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        datetime(2030, 1, 2, 3, tzinfo=UTC),
+        timedelta(-1, 5),
+        Decimal("1.50"),
+        UUID(int=7),
+        Path("a/b"),
+        b"\xff",
+    ],
+    ids=lambda value: type(value).__name__,
+)
+def test_standard_values_come_back_as_themselves_even_from_a_file(value, tmp_path):
+    record(wired("START>a", a=lambda state: {"value": value}).compile(), {}).save(tmp_path / "run.json")
+    for found in (board_after(value), load(tmp_path / "run.json").result["value"]):
+        assert (type(found), found) == (type(value), value)
+
+
+def test_objects_come_back_as_stand_ins_that_equal_them():
+    size = enum.Enum("Size", "SMALL LARGE")
+    values = [Parcel(date(2030, 1, 2)), Document("Tea", metadata={"page": 1}), size.SMALL]
+    parcel, document, small = found = board_after(values)
+    assert found == values and values == found
+    assert (parcel.sent.year, parcel["sent"].day, document.page_content) == (2030, 2, "Tea")
+    assert parcel != Parcel(date(2031, 1, 2)) and small != size.LARGE and (parcel != values[0]) is False
+
+
 def test_values_that_cannot_be_copied_or_printed_or_that_contain_themselves():
     class Rude:
         def __repr__(self):
@@ -220,7 +259,7 @@ def test_replaying_the_changes_gives_each_state(states):
         encoded = {key: codec.encode(value) for key, value in state.items()}
         assert apply(board, differences(board, encoded)) == encoded
         board = apply(board, tracker.look(state, written=state))
-        assert {key: codec.decode(value) for key, value in board.items()} == state
+        assert {key: decode(value) for key, value in board.items()} == state
 
 
 def test_a_plain_dict_as_the_schema():
