@@ -29,10 +29,15 @@ def apply(board: Board, changes: Sequence[Change]) -> Board:
     return board
 
 
+def _same(old: Value, new: Value) -> bool:
+    """Stricter than ==, for which 0 is False and a dict that has been sorted is unchanged."""
+    return old is new or old == new and (type(old) is str or repr(old) == repr(new))
+
+
 def difference(key: str, old: Value, new: Value) -> Change | None:
     """The smallest change that turns one value into another."""
     if type(old) is type(new):
-        if old == new:
+        if _same(old, new):
             return None
         if isinstance(new, str) and len(old) > _LONG_TEXT and new.startswith(old):
             return {"key": key, "op": "append", "value": new[len(old) :]}
@@ -45,17 +50,21 @@ def difference(key: str, old: Value, new: Value) -> Change | None:
             and not tag(new)
             and list(new)[: len(old)] == list(old)
         ):
-            changed = {name: item for name, item in new.items() if name not in old or old[name] != item}
+            changed = {
+                name: item for name, item in new.items() if name not in old or not _same(old[name], item)
+            }
             return {"key": key, "op": "merge", "value": changed}
     return {"key": key, "op": "set", "value": new}
 
 
 def _list_difference(key: str, old: list[Value], new: list[Value]) -> Change | None:
     shortest = min(len(old), len(new))
-    head = next((index for index in range(shortest) if old[index] != new[index]), shortest)
+    head = next((index for index in range(shortest) if not _same(old[index], new[index])), shortest)
     if head == len(old):
         return {"key": key, "op": "append", "value": new[head:]}
-    tail = next((back for back in range(shortest - head) if old[~back] != new[~back]), shortest - head)
+    tail = next(
+        (back for back in range(shortest - head) if not _same(old[~back], new[~back])), shortest - head
+    )
     if head + tail == 0:
         return None
     middle = new[head : len(new) - tail]

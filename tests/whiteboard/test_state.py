@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Annotated, TypedDict
 from uuid import UUID
 
+import numpy
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -22,6 +23,7 @@ from pydantic import BaseModel
 from course_lib.whiteboard import codec, load, record
 from course_lib.whiteboard.boards import apply, differences
 from course_lib.whiteboard.decoding import decode
+from course_lib.whiteboard.recording import tracker
 from course_lib.whiteboard.recording.tracker import STEPS_READ_IN_FULL, Tracker
 from tests.whiteboard.graphs import tasks_of, wired
 
@@ -265,3 +267,32 @@ def test_replaying_the_changes_gives_each_state(states):
 def test_a_plain_dict_as_the_schema():
     trace = record(wired("START>a", dict, a=lambda state: {**state, "y": 2}).compile(), {"x": 1})
     assert trace.steps[0].board == trace.result == {"x": 1, "y": 2}
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [({"a": 1, "b": 2}, {"b": 2, "a": 1}), ({"done": 0}, {"done": False}), ([1, 2], [1.0, 2])],
+)
+def test_a_value_that_is_equal_but_reads_differently_is_a_change(old, new):
+    trace = record(wired("START>a", a=lambda state: {"value": new}).compile(), {"value": old})
+    assert repr(trace.steps[0].board["value"]) == repr(new)
+
+
+def test_an_array_can_take_the_place_of_a_list():
+    graph = wired("START>a", a=lambda state: {"value": numpy.array(state["value"])}).compile()
+    assert record(graph, {"value": [1, 2]}).steps[0].board["value"] == "array([1, 2])"
+
+
+def test_plain_data_that_a_step_leaves_alone_is_not_encoded_again(monkeypatch):
+    encoded = []
+    monkeypatch.setattr(
+        tracker, "encode", lambda value, **how: encoded.append(value) or codec.encode(value, **how)
+    )
+    table, watcher = {str(row): [row] for row in range(100)}, Tracker()
+    watcher.look({"value": table})
+    assert watcher.look({"value": table}) == []
+    assert watcher.look({"value": table | {"new": 1}}, ["value"])[0]["value"] == {"new": 1}
+    assert encoded == [table, {"new": 1}]
+    table["0"].append("in place")
+    changes = watcher.look({"value": table | {"new": 1, "newer": 2}}, ["value"])
+    assert changes[0]["value"] == {"0": [0, "in place"], "newer": 2}

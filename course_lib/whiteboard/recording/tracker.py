@@ -1,6 +1,7 @@
 """Follows the live state from step to step, at a cost that does not grow with a list's length."""
 
 from collections.abc import Collection, Mapping
+from itertools import islice
 from typing import Any
 
 from ..boards import difference
@@ -15,9 +16,9 @@ _LONG_TEXT = 2_000
 _SCALARS = frozenset({str, int, float, bool, type(None)})
 
 
-def _equal(left: list[Any], right: list[Any]) -> bool:
+def _equal(left: Any, right: Any) -> bool:
     try:
-        return left == right
+        return type(left) is type(right) and bool(left == right)
     except Exception:  # arrays, and lists that contain themselves
         return False
 
@@ -46,6 +47,8 @@ class _Tracked:
             return None
         known = len(self.items)
         tail = value[known:]
+        if in_full and not tail and value is not self.live:
+            return None  # an equal list may still read differently
         self.items += tail
         if not _equal(self.items, value):
             return None
@@ -58,6 +61,18 @@ class _Tracked:
         self.live, self.size = value, len(value)
         self.flat = self.flat and _SCALARS.issuperset(map(type, tail))
         self.encoded += added
+        return added
+
+    def extended(self, value: Any) -> Value:
+        """The entries that a large dict of plain data has gained, if nothing else has changed."""
+        if type(value) is not dict or not _MANY_ITEMS <= self.size < len(value) <= MAX_ITEMS:
+            return None
+        if type(self.encoded) is not dict or list(self.encoded) != list(islice(value, self.size)):
+            return None
+        added = encode(dict(islice(value.items(), self.size, None)), inside=value)
+        if not _equal(whole := self.encoded | added, value):
+            return None
+        self.live, self.encoded, self.size = value, whole, len(value)
         return added
 
 
@@ -119,6 +134,13 @@ class Tracker:
             return None
         in_full = last or step <= STEPS_READ_IN_FULL or unread * _ITEMS_REREAD_PER_STEP >= tracked.size
         old, size = tracked.encoded, tracked.size
+        # Plain data equals its own encoding, and comparing is much cheaper than encoding it again.
+        if in_full and value is tracked.live and not written and _equal(old, value):
+            tracked.read_at = step
+            return None
+        if added := tracked.extended(value):
+            tracked.read_at = step
+            return {"key": key, "op": "merge", "value": added}
         if (added := tracked.appended(value, in_full)) is not None:
             if in_full or tracked.flat:
                 tracked.read_at = step
