@@ -34,6 +34,8 @@ def write(path: str | PathLike[str], text: str) -> None:
     try:
         draft.write_text(text, encoding="utf-8", errors="backslashreplace")
         draft.replace(path)
+    except OSError as error:  # it names the draft, which the caller has never heard of
+        raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
         draft.unlink(missing_ok=True)
 

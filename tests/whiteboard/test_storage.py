@@ -118,3 +118,12 @@ def test_an_unknown_ending_writes_nothing(tmp_path):
     with pytest.raises(ValueError, match=r"\.html .* \.json"):
         load(SAMPLE).save(tmp_path / "out" / "run.txt")
     assert not (tmp_path / "out").exists()
+
+
+def test_a_save_that_fails_names_the_file_and_leaves_no_draft(tmp_path):
+    taken = tmp_path / "traces" / "run.json"
+    taken.mkdir(parents=True)
+    with pytest.raises(OSError) as raised:
+        rich_trace().save(taken)
+    assert raised.value.filename == str(taken)
+    assert list(taken.parent.iterdir()) == [taken]
