@@ -31,6 +31,15 @@ def _narrated_run(run: Run, later: bool = False) -> dict[str, Any]:
 
 
 def say_opening(run: Run, later: bool) -> str:
+    sentence = _how_it_began(run, later)
+    return (
+        f"On another thread, {sentence[0].lower()}{sentence[1:]}"
+        if run["opening"].get("switched")
+        else sentence
+    )
+
+
+def _how_it_began(run: Run, later: bool) -> str:
     opening = run["opening"]
     edited = ", as edited by update_state" if opening.get("edited") else ""
     on_edited = ", on a board that update_state edited" if edited else ""
@@ -48,7 +57,8 @@ def say_opening(run: Run, later: bool) -> str:
                 if origin
                 else "the input"
             )
-            return f"A fork: the run starts again from {place}{edited}."
+            given = f", and is given {show(opening['value'], 60)}" if "value" in opening else ""
+            return f"A fork: the run starts again from {place}{edited}{given}."
     if run["ending"].get("error", {}).get("where") in ("input", "reducer", "router") and not run["steps"]:
         return "The run could not start on this input."
     if opening.get("carried"):

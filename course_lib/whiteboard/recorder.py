@@ -109,6 +109,9 @@ class _Call:
         if session.unfiled_calls:
             run["unseen"] = [f"{count(session.unfiled_calls, 'model call')} could not be tied to a node."]
         earlier = self.after.data["runs"] if self.after else []
+        threads = {each.get("setup", {}).get("thread") for each in (*earlier[-1:], run)}
+        if len(threads) > 1 and run["opening"].get("carried"):
+            run["opening"]["switched"] = True
         data = TraceData(format=FORMAT, version=VERSION, graphs=session.shapes.all, runs=[*earlier, run])
         return Trace(data, self.result, self.error, session.marks)
 

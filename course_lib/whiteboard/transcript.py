@@ -39,8 +39,9 @@ def _run(passage: Passage, findings: list[Finding]) -> Iterator[str]:
     opening = run["opening"]
     yield say_opening(run, later=passage.previous is not None)
     changed = {change["key"]: change for change in opening["changes"]}
+    fresh = passage.previous is None or opening["kind"] == "input" and "carried" not in opening
     for key, value in board.items():
-        if passage.previous is None or opening["kind"] == "input" and "carried" not in opening:
+        if fresh or opening.get("switched"):  # the board before is no earlier form of this one
             yield from _indented(_value(f"{key} = ", value))
         elif key in changed:
             yield from _indented(
@@ -118,9 +119,14 @@ def _task(passage: Passage, task: Task) -> Iterator[str]:
         who += f"({', '.join(show(argument, max(60 // len(arguments), 20)) for argument in arguments)})"
     if task["status"] in ("kept", "cached"):
         who += ", in its earlier run," if task["status"] == "kept" else ", from the cache,"
+    inside = passage.inside(task)
     for attempt, error in enumerate(task.get("retries", ()), 1):
-        yield f"{who} attempt {attempt} raised {say_error(error, _WIDTH)}"
-    for inner in passage.inside(task):
+        if inside and inside[0].run["ending"].get("error") == error:
+            yield f"Inside {who}, attempt {attempt}:"
+            yield from _indented(_run(inside.pop(0), []), 4)
+        else:
+            yield f"{who} attempt {attempt} raised {say_error(error, _WIDTH)}"
+    for inner in inside:
         yield f"Inside {who}:"
         yield from _indented(_run(inner, []), 4)
     if calls := task.get("calls"):

@@ -14,6 +14,7 @@ from langgraph.cache.memory import InMemoryCache
 from langgraph.errors import GraphRecursionError, InvalidUpdateError
 from langgraph.graph import END, START
 from langgraph.types import CachePolicy, Command, RetryPolicy
+from pydantic import TypeAdapter
 
 from course_lib.models.fake import FakeChatModel
 from course_lib.whiteboard import arecord, record, recorder
@@ -228,3 +229,29 @@ def test_something_that_is_not_a_compiled_graph(thing, advice):
 def test_a_bad_argument_is_named(bad):
     with pytest.raises((TypeError, ValueError), match=next(iter(bad))):
         record(wired("START>a").compile(), {}, **bad)
+
+
+def test_each_attempt_of_a_retried_subgraph_is_told_in_its_turn():
+    faults = [ConnectionError("second"), ConnectionError("first")]
+
+    def flaky(state):
+        if faults:
+            raise faults.pop()
+
+    inner = wired("START>flaky", flaky=flaky).compile()
+    policy = RetryPolicy(initial_interval=0, jitter=False)
+    text = repr(record(wired("START>job", job=(inner, {"retry_policy": policy})).compile(), {}))
+    parts = [
+        "Inside job, attempt 1:",
+        "Error: first",
+        "Inside job, attempt 2:",
+        "Error: second",
+        "Inside job:",
+    ]
+    assert sorted(parts, key=text.index) == parts
+
+
+def test_an_errors_help_links_are_left_out():
+    graph = wired("START>a", a=lambda state: TypeAdapter(list[int]).validate_python(["x", "y"])).compile()
+    text = record(graph, {}).data["runs"][0]["ending"]["error"]["text"]
+    assert "input_value='y'" in text and "http" not in text

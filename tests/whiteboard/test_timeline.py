@@ -156,3 +156,19 @@ def test_a_breakpoint_in_a_subgraph_is_said_to_be_inside_it():
     inner = wired("START>a>b").compile(interrupt_before=["b"])
     trace = record(wired("START>inner", inner=inner).compile(checkpointer=InMemorySaver()), {}, thread())
     assert repr(trace).endswith("Paused at a breakpoint, inside inner.")
+
+
+def test_going_back_to_another_thread_is_not_shown_as_a_change_of_the_board():
+    graph = wired("START>ask", ask=ask).compile(checkpointer=InMemorySaver())
+    trace = record(graph, {"n": 2}, thread("two"), after=record(graph, {"n": 1}, thread("one")))
+    trace = record(graph, Command(resume="yes"), thread("one"), after=trace)
+    assert 'On another thread, the run is resumed with the answer "yes".\n  log = []\n  n = 1' in repr(trace)
+
+
+def test_a_fork_with_new_input_says_so_and_abandons_nothing():
+    graph = wired("START>a>b").compile(checkpointer=InMemorySaver())
+    first = record(graph, {"n": 1}, thread())
+    after_a = next(state for state in graph.get_state_history(thread()) if state.next == ("b",))
+    trace = record(graph, {"n": 9}, after_a.config, after=first)
+    assert "from the board after step 1, and is given {n: 9}." in repr(trace)
+    assert trace.findings == []

@@ -1,5 +1,6 @@
 """An exception as the trace keeps it, with where in LangGraph it happened."""
 
+import re
 import traceback
 from collections.abc import Iterable
 from typing import Any
@@ -12,6 +13,8 @@ from ..codec import describe, without_addresses
 from ..schema import Error
 
 _MAX_TEXT = 4_000
+# LangGraph's and Pydantic's links say nothing about this run, and Pydantic's differ from version to version.
+_HELP_LINK = re.compile(r"\n *For (?:troubleshooting, visit:|further information visit) .*")
 
 
 def summary(error: BaseException, where: Any = None) -> Error:
@@ -19,8 +22,7 @@ def summary(error: BaseException, where: Any = None) -> Error:
         text = without_addresses(str(error))
     except Exception:
         text = describe(error)
-    # LangGraph ends its messages with a link, which says nothing about this run.
-    text = text.partition("\nFor troubleshooting, visit:")[0]
+    text = _HELP_LINK.sub("", text)
     found = Error(type=type(error).__name__, text=text if len(text) <= _MAX_TEXT else text[:_MAX_TEXT] + "…")
     if where:
         found["where"] = where

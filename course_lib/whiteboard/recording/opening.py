@@ -41,6 +41,7 @@ def opening_of(loop: Any, keys: list[str], arrows: Arrows, marks: dict[str, Mark
         loop._addressed_checkpoint_superseded or mark and mark.followed and "edited" in opening
     ):
         opening["kind"] = "fork"
+        opening.pop("abandoned", None)  # the thread had gone on from there, so nothing was waiting
         if mark:
             opening["from_step"] = mark.step
     if mark and resuming:

@@ -89,7 +89,7 @@ class TaskLog:
 
     def _error(self) -> Error:
         if self.failure is None:
-            return Error(type="Retry", text="it timed out, or its update was refused")
+            return Error(type="an error", text="it arose outside the node's own code, as a timeout does")
         where = "router" if "routes" in self.entry else "input" if self.task.name == START else "node"
         return self.entry.get("error") or errors.located(self.failure, [self.task], where)
 
