@@ -27,7 +27,9 @@ _INTRODUCERS = {"the", "a", "an", "any", "my", "of", "for", "in", "about", "many
 
 
 def quoted(text: str) -> list[str]:
-    return re.findall(r"""(?<!\w)["“'`]([^"”'`]+)["”'`](?!\w)""", text)
+    return re.findall(r"""(?<!\w)["“'`]([^"”'`]+)["”'`](?!\w)""", text) or re.findall(
+        r"\bthe word (\w+)", text
+    )
 
 
 def stated(field_name: str, text: str) -> list[str]:

@@ -49,6 +49,8 @@ def _numbers(types: dict[str, str], text: str) -> dict[str, list]:
     """A number goes to the field whose word stands next to it. The others are dealt out in order."""
     text = re.sub(rf"[$€£]({NUMBER})", r"price \1", to_digits(text))
     text = re.sub(rf"(?i)subtract ({_SIGNED}) from ({_SIGNED})", r"\2 minus \1", text)
+    if not any("year" in name for name in types):
+        text = re.sub(r"\b(?:in|since) (?:19|20)\d\d\b(?! \w)", "", text)
     found: dict[str, list[str]] = {name: [] for name in types}
     spare: list[str] = []
     for run in re.finditer(rf"{_SIGNED}(?:(?:,? and |, | or )#?{_SIGNED})*", text):

@@ -9,7 +9,7 @@ from course_lib.models.fake.labels import clues
 from course_lib.models.fake.numbers import to_digits
 from course_lib.models.fake.prompt import Prompt
 from course_lib.models.fake.vocabulary import ideas, mentioned
-from course_lib.models.fake.words import as_sentence, sentences, words
+from course_lib.models.fake.words import as_sentence, sentences, without_denials, words
 
 YES = {"yes", "true", "pass", "passed", "relevant", "approve", "approved", "accept", "accepted", "good", "ok"}
 _USUAL_CRITERIA = "Give an example. Include a number. Give a reason. End with a next step."
@@ -67,7 +67,7 @@ def judge(prompt: Prompt, asked: str = "") -> Verdict:
         found = bool(evidence(prompt))
         return Verdict(found, f"The context {'answers' if found else 'does not answer'} the question.")
     wanted = mentioned(asked or prompt.instruction) - _JUDGING_WORDS
-    signs = [clue for clue in clues(prompt.material) if clue.terms & wanted]
+    signs = [clue for clue in clues(without_denials(prompt.material)) if clue.terms & wanted]
     return Verdict(bool(signs), f"The text has {'words' if signs else 'no words'} that point to it.")
 
 

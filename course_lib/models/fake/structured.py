@@ -1,11 +1,15 @@
 """Fill a schema: each field's type and name choose a skill."""
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from math import inf
 from typing import Any
 
 from course_lib.models.fake import answers, judging, labels, questions, skills, writing
 from course_lib.models.fake.extraction import Schema, extract, plain
+from course_lib.models.fake.numbers import to_digits
 from course_lib.models.fake.prompt import NO_RULE, Prompt
 from course_lib.models.fake.words import as_sentence, keywords, words
 
@@ -30,6 +34,7 @@ class Form:
         for name in sorted(self.fields, key=lambda name: bool(set(words(name)) & {*_REASON, "confidence"})):
             field = plain(self.fields[name])
             value = self._value(name, field)
+            value = value if _allows(field, value) else None
             if value is None and name in self.schema.get("required", []) and not _nullable(field):
                 values[name] = _nothing(name, field)
             elif value is not None or name in self.schema.get("required", []):
@@ -46,7 +51,10 @@ class Form:
         if kind == "object":
             return Form(self.prompt, field).fill()
         if kind == "array":
-            return (self._list(called, plain(field.get("items", {}))) or found or [])[: field.get("maxItems")]
+            items = self._list(called, plain(field.get("items", {}))) or found or []
+            return (
+                items[: field.get("maxItems")] if items or name in self.schema.get("required", []) else None
+            )
         if kind in ("integer", "number"):
             return self._number(name, field, found)
         if kind == "string" and re.search(r"\byes\b.{1,6}\bno\b", field.get("description", ""), re.I):
@@ -59,6 +67,8 @@ class Form:
         if called & {"confidence", "probability"}:
             return self.confidence and round(self.confidence * field.get("maximum", 1), digits)
         is_stated = re.search(rf"(?i){re.escape(name)}(?: of| is|:) \d", self.prompt.question)
+        if called & {"rating", "stars"} and (stars := _stars(self.prompt, field)) is not None:
+            return stars
         if not called & _SCORE or is_stated:
             return found
         points, _, self.reason = judging.score(self._about(field), field.get("minimum"), field.get("maximum"))
@@ -80,6 +90,8 @@ class Form:
             return named
         descriptions = f"{field.get('description', '')}\n{self.schema.get('description', '')}"
         choice = labels.pick(self.prompt, list(options), descriptions)
+        if choice.reason == NO_RULE and (named is not None or name not in self.schema.get("required", [])):
+            return named
         self.reason, self.confidence = self.reason or choice.reason, choice.confidence
         return options[choice.label]
 
@@ -96,6 +108,8 @@ class Form:
             if item.get("type") == "object":
                 return [Form(replace(prompt, question=part, topic=""), item).fill() for part in parts]
             return parts
+        if item.get("type") == "object":
+            return list(_each_of(prompt, item))
         if called & {"sources", "citations", "pages"}:
             return list(dict.fromkeys(sentence.tag for sentence in answers.evidence(prompt) if sentence.tag))
         return keywords(prompt.material) if called & {"keywords", "tags", "topics", "terms"} else None
@@ -126,12 +140,43 @@ class Form:
         return found
 
 
+def _each_of(prompt: Prompt, item: Schema) -> Iterator[dict[str, Any]]:
+    """An object for each clause that gives all its required fields."""
+    for clause in re.split(r"(?<=[.;!?])\s+|\n|,? and ", prompt.material):
+        with suppress(ValueError):
+            values = Form(Prompt(question=clause), item).fill()
+            if any(values.values()) and NO_RULE not in values.values():
+                yield values
+
+
+def _stars(prompt: Prompt, field: Schema) -> float | None:
+    """A review's rating: the one that it states, or an end of the scale if it praises or complains."""
+    if prompt.draft is not None or prompt.context is not None:
+        return None
+    if stated := re.search(r"(\d+)(?: stars?|/\d| out of)", to_digits(prompt.question)):
+        return int(stated[1])
+    ends = {"positive": field.get("maximum"), "negative": field.get("minimum")}
+    return ends.get(labels.pick(Prompt(question=prompt.question), [*ends, "neutral"]).label)
+
+
+def _allows(field: Schema, value: Any) -> bool:
+    """Whether a value is within the field's bounds, length and format."""
+    if isinstance(value, str):
+        pattern = field.get("pattern", r"^\d{4}-\d\d-\d\d$" if "date" in field.get("format", "") else "")
+        fits = field.get("minLength", 0) <= len(value) <= field.get("maxLength", inf)
+        return fits and bool(re.search(pattern, value))
+    if isinstance(value, list):
+        return len(value) >= field.get("minItems", 0)
+    is_number = type(value) in (int, float)
+    return not is_number or field.get("minimum", -inf) <= value <= field.get("maximum", inf)
+
+
 def _nullable(field: Schema) -> bool:
     return any(option.get("type") == "null" for option in field.get("anyOf", []))
 
 
 def _nothing(name: str, field: Schema) -> str:
     """What a required field holds when no rule fills it."""
-    if field.get("type") != "string":
+    if field.get("type") != "string" or not _allows(field, NO_RULE):
         raise ValueError(f"I found no value for the field {name!r}. {NO_RULE}")
     return "" if re.search(r"empty|blank", field.get("description", ""), re.I) else NO_RULE

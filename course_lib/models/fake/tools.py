@@ -12,14 +12,16 @@ from course_lib.models.fake.extraction import Schema, extract, takes_free_text
 from course_lib.models.fake.labels import clues
 from course_lib.models.fake.prompt import Prompt
 from course_lib.models.fake.questions import clauses
-from course_lib.models.fake.vocabulary import mentioned
-from course_lib.models.fake.words import as_sentence, is_question, words
+from course_lib.models.fake.vocabulary import idea, mentioned
+from course_lib.models.fake.words import as_sentence, is_question, without_denials, words
 
 Call = tuple[str, dict[str, Any]]
 Request = tuple[Schema | None, str]
 
 # Every tool gets, checks or finds something, so these words tell none of them apart.
 _ANY_TOOL = mentioned("check find fetch lookup given tool current result args specified two number name")
+# A tool named for one of these is called only when the user uses that word, not because its subject came up.
+_DEEDS = mentioned("delete remove cancel refund")
 _LONG_RESULT = 60
 
 
@@ -81,8 +83,11 @@ def ask_for_arguments(prompt: Prompt, tools: list[Schema]) -> str | None:
     for tool, text in _requests(prompt.question, tools):
         if tool and (required := tool["parameters"].get("required")):
             found = extract(tool["parameters"]["properties"], text)
-            missing = " and ".join(name.replace("_", " ") for name in required if not found[name])
-            return f"To use {tool['name']} I need the {missing}." if missing else None
+            names = (name.replace("_", " ") for name in required if not found[name])
+            missing = " and ".join(
+                f"the {name}" if len(name) > 1 else f"a value for {name}" for name in names
+            )
+            return f"To use {tool['name']} I need {missing}." if missing else None
     return None
 
 
@@ -122,7 +127,8 @@ def _best_tool(text: str, tools: list[Schema]) -> Schema | None:
             clue.weight * (2 if clue.terms & named else bool(clue.terms & described)) for clue in found
         )
 
-    fitting = [tool for tool in tools if fit(tool)]
+    ordered = {word for term in mentioned(without_denials(text)) for word in idea(term)}
+    fitting = [tool for tool in tools if fit(tool) and mentioned(tool["name"]) & _DEEDS <= ordered]
     return max(fitting, key=lambda tool: fit(tool) + 0.5 * bool(_arguments(tool, text, True)), default=None)
 
 

@@ -70,6 +70,11 @@ def as_sentence(text: str, end: str = ".") -> str:
     return text if not text or re.search(r"""[.!?]["')]?$|[.!?] \[.*\]$""", text) else text + end
 
 
+def without_denials(text: str) -> str:
+    """The text without each word that "not" or "never" denies."""
+    return re.sub(r"(?i)(?:\bnot|\bnever|n['’]t) (?:(?:an?|at all|very|so|that|really|to) )?\w+", "", text)
+
+
 def is_question(text: str) -> bool:
     return "?" in text or bool(re.match(rf"\s*{QUESTION_WORD}\b", text, re.I))
 

@@ -1,3 +1,4 @@
+from datetime import date
 from enum import Enum
 from typing import Literal, TypedDict
 
@@ -34,6 +35,11 @@ class Size(Enum):
         ("Any one", "size", Size | None, None),
         ("Fix it immediately", "is_urgent", bool, True),
         ("No hurry", "is_urgent", bool, False),
+        ("This is not urgent", "is_urgent", bool, False),
+        ("Set it to 2", "level", Literal[1, 2, 3], 2),
+        ("France in 2020", "population", int | None, None),
+        ("France in 2020", "year", int, 2020),
+        ("Due on 2030-05-03", "day", date, date(2030, 5, 3)),
         ("Orders 7, 8 and 9", "order_numbers", list[int], [7, 8, 9]),
         ("Nothing here", "email", str | None, None),
         ("Nothing here", "species", str, NO_RULE),
@@ -88,3 +94,34 @@ def test_an_answer_with_its_sources():
 def test_extraction_without_a_schema():
     assert ask("Mail a@one.example or b@two.example", "Extract the emails.") == "a@one.example, b@two.example"
     assert ask("Nice day", "Extract the person's name.") == NO_RULE
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "kind", "limits"),
+    [
+        ("See you tomorrow", "day", date, {}),
+        ("I paid 300", "floor", int, {"le": 9}),
+        ("The long history of tea", "title", str, {"max_length": 10}),
+        ("Nothing here", "size", tuple[int, int], {}),
+    ],
+)
+def test_a_value_that_the_field_does_not_allow_is_no_value(text, name, kind, limits):
+    assert field(text, **{name: (kind | None, Field(None, **limits))}) == {name: None}
+    with pytest.raises(ValueError, match=f"no value for the field '{name}'"):
+        field(text, **{name: (kind, Field(**limits))})
+
+
+def test_a_choice_with_a_default_keeps_it_without_evidence():
+    assert field("Weather in Oslo", unit=(Literal["c", "f"], "c")) == {"unit": "c"}
+
+
+@pytest.mark.parametrize(("review", "stars"), [("Fine, three stars", 3), ("I love it", 5), ("I hate it", 1)])
+def test_a_reviews_rating_follows_the_review(review, stars):
+    assert field(review, rating=(int, Field(ge=1, le=5))) == {"rating": stars}
+
+
+def test_a_list_of_objects_has_one_for_each_clause_that_fills_it():
+    person = create_model("Person", name=(str, ...), age=(int, ...))
+    assert field("Ada is 36 and Omar is 40. It rains.", people=(list[person], ...)) == {
+        "people": [{"name": "Ada", "age": 36}, {"name": "Omar", "age": 40}]
+    }

@@ -136,3 +136,32 @@ def test_an_agent_with_a_response_format_calls_its_tools_first():
     agent = create_agent(FakeChatModel(), [get_weather], response_format=Report)
     result = agent.invoke({"messages": ["What is the weather in Oslo?"]})
     assert result["structured_response"] == Report(answer="It is 12 degrees in Oslo.")
+
+
+def delete_parcel(parcel_id: int) -> str:
+    """Delete a parcel."""
+    return "done"
+
+
+@pytest.mark.parametrize(
+    ("question", "calls"),
+    [
+        ("Remove parcel 7", [[("delete_parcel", 7)]]),
+        ("Where is parcel 7?", []),
+        ("Don't delete parcel 7", []),
+    ],
+)
+def test_a_tool_that_undoes_something_is_called_only_on_request(question, calls):
+    assert rounds(run(question, tools=[delete_parcel])) == calls
+
+
+def test_a_named_word_is_the_text_to_work_on():
+    def reverse(text: str) -> str:
+        """Reverse a text."""
+        return text[::-1]
+
+    assert rounds(run("Reverse the word banana", tools=[reverse])) == [[("reverse", "banana")]]
+
+
+def test_missing_arguments_are_asked_for_by_name():
+    assert run("Multiply them")[-1].text == "To use multiply I need a value for a and a value for b."
