@@ -14,6 +14,7 @@ from course_lib.practice.exercise import Case, Exercise, NotAGraph
 from course_lib.practice.fingerprint import same_code
 from course_lib.practice.judge import brief, describe, differences, first_difference
 from course_lib.practice.time_limit import TooSlow, time_limit
+from course_lib.practice.variations import unseen_cases
 from course_lib.practice.verdict import Verdict
 from course_lib.whiteboard import Trace
 
@@ -50,16 +51,34 @@ def check(exercise: Exercise | None = None, answer: Any = None) -> Verdict:
 
 
 def _verdict(exercise: Exercise, answer: Any) -> Verdict:
+    known = []
     for number, case in enumerate(exercise.cases):
-        if miss := _try(exercise, answer, case):
+        expected = exercise.play(exercise.reference, case)
+        known.append(expected[-1])
+        if miss := _try(exercise, answer, case, expected):
             if _not_started(exercise, answer, miss, is_first=number == 0):
                 return _invitation(exercise, miss)
-            return _not_yet(exercise, miss, number)
+            so_far = f"Right on the first {number} of {len(exercise.cases)} inputs." if number else ""
+            return _not_yet(exercise, miss, so_far)
+    if miss := _only_fits_the_cases(exercise, answer, known):
+        return _not_yet(
+            exercise,
+            miss,
+            "Right on the usual inputs, but not on new ones. Work the result out from the input.",
+        )
     return Verdict("passed", exercise.title, [f"Right on all {len(exercise.cases)} inputs."])
 
 
-def _try(exercise: Exercise, answer: Any, case: Case) -> _Miss | None:
-    expected = exercise.play(exercise.reference, case)
+def _only_fits_the_cases(exercise: Exercise, answer: Any, known: list[Trace]) -> _Miss | None:
+    """One right result is enough, since a made-up input may be one that the task left open."""
+    miss = None
+    for case, expected in unseen_cases(exercise, known):
+        if not (miss := _try(exercise, answer, case, expected)):
+            break
+    return miss
+
+
+def _try(exercise: Exercise, answer: Any, case: Case, expected: list[Trace]) -> _Miss | None:
     if problem := _wrong_kind(answer, exercise.reference):
         return _Miss(case, len(case.turns), [problem], expected[-1])
     try:
@@ -109,7 +128,7 @@ def _not_started(exercise: Exercise, answer: Any, miss: _Miss, is_first: bool) -
         return True
     if not same_code(answer, exercise.starter):
         return False
-    starters = _try(exercise, exercise.starter, miss.case)
+    starters = _try(exercise, exercise.starter, miss.case, exercise.play(exercise.reference, miss.case))
     return starters is not None and starters.reasons == miss.reasons
 
 
@@ -123,8 +142,8 @@ def _invitation(exercise: Exercise, miss: _Miss) -> Verdict:
     return Verdict("not started", exercise.title, lines, expected=miss.expected)
 
 
-def _not_yet(exercise: Exercise, miss: _Miss, right_so_far: int) -> Verdict:
-    lines = [f"Right on the first {right_so_far} of {len(exercise.cases)} inputs."] if right_so_far else []
+def _not_yet(exercise: Exercise, miss: _Miss, so_far: str) -> Verdict:
+    lines = [so_far] if so_far else []
     lines += _inputs(miss)
     if miss.yours:
         first = first_difference(exercise, miss.yours, miss.expected)

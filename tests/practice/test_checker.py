@@ -128,6 +128,24 @@ def test_an_answer_that_fits_only_the_example_fails():
     assert verdict.lines[0] == "Right on the first 1 of 3 inputs."
 
 
+@pytest.mark.parametrize("look_up", [dict.__getitem__, dict.get])
+def test_a_table_of_the_cases_that_were_shown_fails(look_up):
+    inputs = [case.turns[0].inputs for case in complete_sale.cases]
+    table = {given["item"]: complete_sale.reference(given) for given in inputs}
+    verdict = check(complete_sale, lambda state: look_up(table, state["item"]))
+    assert verdict.status == "not yet" and "not on new ones" in verdict.lines[0]
+    assert verdict.lines[1].startswith("Input: ")
+
+
+def test_a_made_up_input_with_a_known_outcome_is_not_held_against_an_answer():
+    exercise = replace(
+        complete_sale,
+        solved=lambda: lambda state: {"reorder": state["item"] == "mug"},
+        cases=[Case({"item": "mug"}), Case({"item": "tea"})],
+    )
+    assert check(exercise, lambda state: {"reorder": "mug" in state["item"]})
+
+
 def test_an_answer_cannot_spoil_the_cases():
     def spoil(old):
         old["log"].append("spoilt")
