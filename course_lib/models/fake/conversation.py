@@ -18,15 +18,15 @@ _INTRODUCTION = re.compile(
     r"|(?i:\b(?:i am|i'm|this is) )([A-ZÀ-Þ][\w-]+(?: [A-Z][\w-]+)*)"
 )
 _ASKS_FOR_NAME = re.compile(r"who am i|what am i called|who i am", re.I)
-_ASKS_FOR_ALL = re.compile(r"(?:know|remember) about me", re.I)
+_ASKS_FOR_ALL = re.compile(r"(?:know|remember) about me|\byou (?:know|remember) me\b", re.I)
 _ASKS_FOR_MESSAGE = re.compile(
     r"what did i (?:just |first )?(?:say|ask)(?: you| first)?\W*$"
     r"|my (?:first|last|previous) (?:message|question)",
     re.I,
 )
 _ASKS_ABOUT_SELF = re.compile(
-    r"\b(?:what|which|who|when|where|how old)\b.{0,40}\b(?:my|(?:do|did|am|was) i(?! get| need| do))\b"
-    r"|\b(?:remember|know|tell me|say) (?:my|where i|what i)\b",
+    r"\b(?:whats?|which|who|when|where|how old|how many)\b.{0,40}\b(?:my|(?:do|did|am|was) i(?! get| need| do))\b"
+    r"|\b(?:remember|know|tell me|say) (?:my|where i|what i)\b|^do i (?:like|love|have|live)\b(?! to)",
     re.I,
 )
 _WANTS_HELP = re.compile(r"\bi(?: need| want|'d like| would like)\b|\b(?:help|tell|give|show|write) ", re.I)

@@ -75,7 +75,8 @@ def unexplained(text: str, known: frozenset[str]) -> list[str]:
     runs: list[list[str]] = [[]]
     introduced = []
     previous = ""
-    for word in re.findall(r"[\w-]+|[^\w\s]", text):
+    # A verb that is put to the listener, as in "do you sell", is not what the question is about.
+    for word in re.findall(r"[\w-]+|[^\w\s]", re.sub(r"(?i)\b(?:do|can|could) you \w+", "", text)):
         is_new = ideas(word) and not idea(term(word)) & known and "greet" not in kinds(term(word))
         if is_new and not word.isdigit():
             if not runs[-1] and previous in _INTRODUCERS:

@@ -20,7 +20,7 @@ _STOP_WORDS = """
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
 QUESTION_WORD = (
-    r"(?:what|when|where|which|who|whose|why|how|is|are|was|do|does|did|can|could|should|will|would)"
+    r"(?:whats?|when|where|which|who|whose|why|how|is|are|was|do|does|did|can|could|should|will|would)"
 )
 _SENTENCE_END = re.compile(
     r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\b[DM]r\.)\s+(?![a-z\[\s])|(?<=\])\s+(?=[A-Z])"

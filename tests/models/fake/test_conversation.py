@@ -55,3 +55,17 @@ def test_small_talk():
         "Nice to meet you, Ada.",
         "Noted. You like tea.",
     ]
+
+
+@pytest.mark.parametrize(
+    ("said", "question", "reply"),
+    [
+        ("My name is Ada", "whats my name", "Your name is Ada."),
+        ("My name is Ada", "Do you remember me?", "Your name is Ada."),
+        ("I have two cats", "How many cats do I have?", "You have two cats."),
+        ("I don't like coffee", "Do I like coffee?", "You don't like coffee."),
+    ],
+)
+def test_questions_as_people_type_them_are_answered_from_the_history_alone(said, question, reply):
+    assert ask(question, history=[("human", said), ("ai", "Noted.")]) == reply
+    assert ask(question).startswith("I do not know")

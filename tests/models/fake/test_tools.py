@@ -65,6 +65,7 @@ def rounds(messages):
             [("track_parcel", 7), ("count_stock", "blue mugs")],
         ),
         ("Will parcel 7 come within 3 days?", [("track_parcel", 7)]),
+        ("Do you sell trays?", [("count_stock", "trays")]),
         ("What is 6 * 7?", [("multiply", 6, 7)]),
         ("Convert 20 USD to EUR", [("exchange", 20, "USD", "EUR")]),
         ("What time is it?", [("current_time",)]),
