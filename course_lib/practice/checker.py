@@ -61,11 +61,8 @@ def _verdict(exercise: Exercise, answer: Any) -> Verdict:
             so_far = f"Right on the first {number} of {len(exercise.cases)} inputs." if number else ""
             return _not_yet(exercise, miss, so_far)
     if miss := _only_fits_the_cases(exercise, answer, known):
-        return _not_yet(
-            exercise,
-            miss,
-            "Right on the usual inputs, but not on new ones. Work the result out from the input.",
-        )
+        so_far = "Right on the usual inputs, but not on new ones. Work the result out from the input."
+        return _not_yet(exercise, miss, so_far)
     return Verdict("passed", exercise.title, [f"Right on all {len(exercise.cases)} inputs."])
 
 

@@ -17,7 +17,7 @@ def unseen_cases(exercise: Exercise, known: Sequence[Trace]) -> Iterator[tuple[C
         turns = [replace(turn, inputs=_varied(turn.inputs)) for turn in case.turns]
         if turns == case.turns:
             continue
-        varied = Case(*turns, args=case.args, note=case.note if case.args else "")
+        varied = Case(*turns, args=case.args, note=case.note and f"varied from the case: {case.note}")
         try:
             expected = exercise.play(exercise.reference, varied)
             is_new = all(differences(_on_results(exercise, trace), trace, expected[-1]) for trace in known)
