@@ -1,151 +1,146 @@
-"""What a node's or a router's code mentions, read from its bytecode, since a notebook may have no source.
+"""The user's code behind a node or a router: its function, its helpers, and the variables around them.
 
 Nothing here decides what a trace shows. It only helps a finding to name a cause.
 """
 
-import dis
 import inspect
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import lru_cache, partial
-from types import CodeType, FunctionType
+import sys
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from types import FunctionType, MethodType
 from typing import Any
 
-ANY_KEY = "*"
+from langchain_core.runnables import Runnable
 
-_GROWING_METHODS = {"append", "extend", "add", "insert", "update", "appendleft", "setdefault"}
+from . import bytecode
+from .bytecode import ANY_KEY, Copy, Handover, Lookup, Mentions, Op
+
 _LIBRARIES = ("langgraph", "langchain", "pydantic")
+_MAX_HELPERS = 12
+_MAX_HANDOVERS = 3
+
+
+@dataclass
+class Uses:
+    reads: set[str] = field(default_factory=set)  # ANY_KEY stands for keys that the code does not spell out
+    counts: set[str] = field(default_factory=set)  # keys whose len() it takes
+    copies: bool = False
+
+    def include(self, other: "Uses") -> None:
+        self.reads |= other.reads
+        self.counts |= other.counts
+        self.copies |= other.copies
 
 
 @dataclass(frozen=True)
-class Mentions:
-    reads: frozenset[str]  # keys looked up on the first parameter
-    names: frozenset[str]  # global, free and attribute names
-    texts: frozenset[str]  # string constants
-    read_back: frozenset[str]  # outer variables that it does more with than add to
-    empties: bool
+class Body:
+    """A plain function, with the arguments that a method or a `partial` has already given it."""
+
+    function: FunctionType
+    given: dict[str, Any] = field(compare=False)
+
+    @property
+    def mentions(self) -> Mentions:
+        return bytecode.mentions(self.function.__code__)
+
+    def variables(self) -> dict[str, Any]:
+        """What its global and enclosing variables, and the parameters beside the state, hold now."""
+        function = self.function
+        found = {
+            name: function.__globals__[name] for name in self.mentions.names & function.__globals__.keys()
+        }
+        for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+            with suppress(ValueError):  # not assigned yet
+                found[name] = cell.cell_contents
+        defaults = zip(reversed(_parameters(function)), reversed(function.__defaults__ or ()), strict=False)
+        return found | dict(defaults) | (function.__kwdefaults__ or {}) | self.given
+
+    def uses(self, handovers: int = _MAX_HANDOVERS) -> Uses:
+        """What it does with the state, itself or through the helpers that it hands the state to."""
+        state = next((name for name in _parameters(self.function) if name not in self.given), None)
+        if state is None or handovers < 0:
+            return Uses(reads={ANY_KEY})
+        found = Uses()
+        for use in bytecode.uses(self.function.__code__, state):
+            if isinstance(use, Lookup):
+                (found.counts if use.counted else found.reads).add(self._text(use.key) or ANY_KEY)
+            elif isinstance(use, Handover) and (helper := _helper(self.variables(), use)):
+                found.include(helper.uses(handovers - 1))
+            else:
+                found.include(Uses(reads={ANY_KEY}, copies=isinstance(use, Copy)))
+        return found
+
+    def texts(self) -> set[str]:
+        """The strings in its code and in its variables."""
+        held = {str.__str__(value) for value in self.variables().values() if isinstance(value, str)}
+        return held | self.mentions.texts
+
+    def spells_out_answers(self) -> bool:
+        """Whether all that it can return is among its `texts`."""
+        answers = self.mentions.answers
+        return answers is not None and all(map(self._text, answers))
+
+    def helpers(self) -> list["Body"]:
+        """The user's own functions, methods and tools that it names."""
+        variables, names = self.variables(), sorted(self.mentions.names)
+        owners = [variable for variable, value in variables.items() if is_users(type(value))]
+        calls = [
+            *map(Handover, sorted(variables)),
+            *(Handover(owner, name) for owner in owners for name in names),
+        ]
+        return [helper for call in calls if (helper := _helper(variables, call))]
+
+    def _text(self, op: Op) -> str | None:
+        value = op.value if op.name == "CONST" else self.variables().get(op.value)
+        return str.__str__(value) if isinstance(value, str) else None
 
 
-def function_of(runnable: Any) -> FunctionType | None:
-    """The plain function behind a node or a router, if there is one."""
-    function = getattr(runnable, "func", None) or getattr(runnable, "afunc", None)
-    while isinstance(function, partial):
-        function = function.func
-    function = inspect.unwrap(function) if callable(function) else None
-    if callable(function) and not inspect.isroutine(function):
-        function = function.__call__
-    function = getattr(function, "__func__", function)
-    return function if isinstance(function, FunctionType) else None
+def is_users(definition: Any) -> bool:
+    """Whether a function or a class comes from neither Python nor the libraries under LangGraph."""
+    package = str(getattr(definition, "__module__", "")).partition(".")[0]
+    return package not in sys.stdlib_module_names and not package.startswith(_LIBRARIES)
 
 
-def outer_variables(function: FunctionType) -> dict[str, Any]:
-    """The global and enclosing variables that a function uses."""
-    used = mentions(function).names
-    found = {name: function.__globals__[name] for name in used if name in function.__globals__}
-    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
-        try:
-            found[name] = cell.cell_contents
-        except ValueError:  # not assigned yet
-            continue
-    return found
+def body_of(runnable: Any) -> Body | None:
+    """The function behind a node, a router or a tool, if there is one."""
+    functions = (getattr(runnable, name, None) for name in ("func", "afunc", "coroutine"))
+    return _body(next((function for function in functions if function is not None), None))
 
 
-def with_helpers(function: FunctionType) -> list[FunctionType]:
-    """The function, and the user's own functions that it calls."""
-    found = [function]
-    for caller in found:
-        for value in outer_variables(caller).values():
-            helper = value if isinstance(value, FunctionType) else None
-            own = helper and not (helper.__module__ or "").startswith(_LIBRARIES)
-            if helper and own and helper not in found and len(found) < 12:
-                found.append(helper)
-    return found
+def bodies_of(runnable: Any) -> list[Body]:
+    """All the code that may run for it: its function or a ToolNode's tools, and their helpers."""
+    tools = getattr(runnable, "tools_by_name", {}).values()
+    bodies = [body for part in tools or [runnable] if (body := body_of(part))]
+    for body in bodies:
+        for helper in body.helpers():
+            if helper not in bodies and len(bodies) < len(tools) + _MAX_HELPERS:
+                bodies.append(helper)
+    return bodies
 
 
-def mentions(function: FunctionType) -> Mentions:
-    return _mentions(function.__code__)
+def _body(target: Any, arguments: tuple[Any, ...] = (), /, **keywords: Any) -> Body | None:
+    if isinstance(target, partial):
+        return _body(target.func, (*target.args, *arguments), **target.keywords | keywords)
+    if isinstance(target, MethodType):
+        return _body(target.__func__, (target.__self__, *arguments), **keywords)
+    if isinstance(target, FunctionType):
+        function = inspect.unwrap(target)
+        if isinstance(function, FunctionType):
+            return Body(function, dict(zip(_parameters(function), arguments, strict=False)) | keywords)
+    elif callable(target) and isinstance(type(target).__call__, FunctionType):
+        return _body(type(target).__call__, (target, *arguments), **keywords)
+    return None
 
 
-def _nested(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _nested(constant)
+def _helper(variables: dict[str, Any], call: Handover) -> Body | None:
+    target = variables.get(call.variable)
+    if call.method:  # looked up statically, since a property would run the user's code
+        method = inspect.getattr_static(type(target), call.method, None)
+        target = MethodType(method, target) if isinstance(method, FunctionType) else None
+    body = body_of(target) if isinstance(target, Runnable) else _body(target)
+    return body if body and is_users(body.function) else None
 
 
-@lru_cache(maxsize=1024)
-def _mentions(code: CodeType) -> Mentions:
-    parameters = [name for name in code.co_varnames[: code.co_argcount] if name != "self"]
-    state = parameters[0] if parameters else None
-    reads: set[str] = set()
-    read_back: set[str] = set()
-    instructions = [step for inner in _nested(code) for step in dis.get_instructions(inner)]
-    for index, step in enumerate(instructions):
-        following = instructions[index + 1 : index + 3]
-        if step.opname.startswith("LOAD_FAST") or step.opname == "LOAD_DEREF":
-            loaded = step.argval if isinstance(step.argval, tuple) else (step.argval,)
-            if state in loaded[:-1]:
-                reads.add(ANY_KEY)
-            elif loaded[-1] == state and not _makes_closure(following):
-                reads.update(_key_looked_up(following))
-        if step.opname in ("LOAD_GLOBAL", "LOAD_DEREF") and following[0].argval not in _GROWING_METHODS:
-            read_back.add(step.argval)
-    if ANY_KEY not in reads:  # `"key" in state` loads the key first
-        reads.update(_keys_tested(instructions, state))
-    constants = [constant for inner in _nested(code) for constant in inner.co_consts]
-    flat = [
-        item for constant in constants for item in (constant if isinstance(constant, tuple) else [constant])
-    ]
-    return Mentions(
-        reads=frozenset(reads),
-        names=frozenset(name for inner in _nested(code) for name in (*inner.co_names, *inner.co_freevars)),
-        texts=frozenset(item for item in flat if isinstance(item, str)),
-        read_back=frozenset(read_back),
-        empties=_returns_empty_on_purpose(code),
-    )
-
-
-def _makes_closure(following: list[dis.Instruction]) -> bool:
-    return (
-        len(following) == 2 and following[0].opname == "BUILD_TUPLE" and inspect.iscode(following[1].argval)
-    )
-
-
-def _key_looked_up(following: list[dis.Instruction]) -> list[str]:
-    """Reads `state["key"]`, `state.get("key")` and `state.key`. Any other use may touch any key."""
-    first, second = following[0], following[-1]
-    if first.opname == "CONTAINS_OP" or first.opname == "STORE_ATTR":
-        return []
-    if first.opname == "LOAD_CONST" and isinstance(first.argval, str):
-        if second.opname == "STORE_SUBSCR":
-            return []
-        if second.opname in ("BINARY_SUBSCR", "COPY") or second.argrepr == "[]":
-            return [first.argval]
-    if first.opname in ("LOAD_ATTR", "LOAD_METHOD"):
-        if first.argval == "get" and second.opname == "LOAD_CONST" and isinstance(second.argval, str):
-            return [second.argval]
-        if not hasattr(dict, first.argval) and not first.argval.startswith(("model_", "_")):
-            return [first.argval]
-        if first.argval in ("items", "values", "keys"):  # a dict's method, or a dataclass's field
-            return [first.argval, ANY_KEY]
-    return [ANY_KEY]
-
-
-def _keys_tested(instructions: list[dis.Instruction], state: str | None) -> Iterator[str]:
-    for key, owner, test in zip(instructions, instructions[1:], instructions[2:], strict=False):
-        if test.opname == "CONTAINS_OP" and owner.argval == state and key.opname == "LOAD_CONST":
-            yield str(key.argval)
-
-
-def _returns_empty_on_purpose(code: CodeType) -> bool:
-    """True for `return {"items": []}`; false where the empty list is one outcome of looking for items."""
-    steps = list(dis.get_instructions(code))
-    empty = filled = False
-    for step, second, third in zip(steps, steps[1:], [*steps[2:], steps[-1]], strict=False):
-        if step.opname in ("BUILD_LIST", "BUILD_MAP") and step.arg == 0:
-            # A variable, a comprehension and a long literal all start out empty too.
-            grows = second.opname.startswith(("STORE_", "SWAP")) or third.opname == "LIST_EXTEND"
-            empty, filled = empty or not grows, filled or grows
-        elif step.opname == "BUILD_LIST":
-            filled = True
-    return empty and not (filled and any("JUMP" in step.opname for step in steps))
+def _parameters(function: FunctionType) -> tuple[str, ...]:
+    return function.__code__.co_varnames[: function.__code__.co_argcount]

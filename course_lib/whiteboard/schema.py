@@ -52,6 +52,8 @@ class Node(TypedDict):
     sees: NotRequired[list[str]]  # the keys it is given, when its own schema hides some
     schema: NotRequired[str]
     reads: NotRequired[list[str]]  # the keys that its code looks up; "*" when it may look up any
+    counts: NotRequired[list[str]]  # those of them whose len() is all that it takes
+    copies: NotRequired[bool]  # its code returns or copies the state as a whole
     tools: NotRequired[list[str]]
     jumps: NotRequired[bool]  # it may return a Command or a Send that no arrow declares
     names: NotRequired[list[str]]  # the nodes that its code names
@@ -63,10 +65,13 @@ class Router(TypedDict):
     name: str
     declared: bool  # without a path map or a Literal, its arrows are known only once taken
     reads: NotRequired[list[str]]
+    counts: NotRequired[list[str]]
+    hinted: NotRequired[bool]  # its state has a type hint
     sees: NotRequired[list[str]]
     schema: NotRequired[str]
     names: NotRequired[list[str]]
     jumps: NotRequired[bool]  # it may return a Send, which no path map limits
+    closed: NotRequired[bool]  # its code spells out every answer, so `names` has all the nodes it can choose
 
 
 class Key(TypedDict):
@@ -127,13 +132,14 @@ class Route(TypedDict):
     router: str
     chose: NotRequired[list[str]]  # its answers as text; a Send reads "Send(node)"
     assigned: NotRequired[list[str]]  # keys that it set on its own copy of the state
+    mutated: NotRequired[list[str]]  # keys whose value it changed in place
 
 
 class Effect(TypedDict):
     """Something outside the state that a node added to."""
 
     name: str
-    matters: bool  # it is a Store or a database, or the node reads it back: more than a log
+    matters: bool  # it is a Store, a database or a file, or a node reads it back: more than a log
 
 
 class Task(TypedDict):

@@ -12,10 +12,12 @@ from typing import Any
 
 from langgraph.graph import StateGraph
 from langgraph.pregel import Pregel
+from langgraph.types import Command, Send
 from pydantic import BaseModel
 from typing_extensions import is_typeddict
 
 from . import code
+from .bytecode import ANY_KEY
 from .codec import describe, encode
 from .schema import END, START, Edge, Key, Node, Router, Shape
 
@@ -213,14 +215,21 @@ def _routers(graph: Pregel, builder: Any) -> Iterator[Router]:
             facts = _code_facts(graph, builder, branch.path, schema)
             if _may_jump(branch.path):
                 facts["jumps"] = True
+            if branch.input_schema:
+                facts["hinted"] = True
+            if not branch.ends and (body := code.body_of(branch.path)) and body.spells_out_answers():
+                facts["closed"] = True
             yield Router(source=source, name=router_name(branch), declared=bool(branch.ends), **facts)  # type: ignore[typeddict-item]
 
 
 def _code_facts(graph: Pregel, builder: Any, runnable: Any, schema: Any) -> dict[str, Any]:
-    facts: dict[str, Any] = {"reads": [code.ANY_KEY]}
-    if function := code.function_of(runnable):
-        facts["reads"] = sorted(code.mentions(function).reads)
-        if named := sorted(code.mentions(function).texts & graph.nodes.keys()):
+    facts: dict[str, Any] = {"reads": [ANY_KEY]}
+    if body := code.body_of(runnable):
+        uses = body.uses()
+        facts["reads"] = sorted(uses.reads | uses.counts)
+        if counted := sorted(uses.counts - uses.reads):
+            facts["counts"] = counted
+        if named := sorted(body.texts() & graph.nodes.keys()):
             facts["names"] = named
     if schema is not None and not builder.schemas[schema].keys() >= builder.channels.keys():
         facts |= {"sees": list(builder.schemas[schema]), "schema": getattr(schema, "__name__", "its schema")}
@@ -239,21 +248,23 @@ def _node(graph: Pregel, builder: Any, name: str) -> Node:
         node["tools"] = tools
     if not spec.ends and _may_jump(runnable):
         node["jumps"] = True
-    if (function := code.function_of(runnable)) and code.mentions(function).empties:
-        node["empties"] = True
+    if body := code.body_of(runnable):
+        if body.mentions.empties:
+            node["empties"] = True
+        if body.uses().copies:
+            node["copies"] = True
     return node
 
 
 def _may_jump(runnable: Any) -> bool:
     if isinstance(runnable, Pregel):
         return any(_may_jump(node.bound) for name, node in runnable.nodes.items() if name != START)
-    if hasattr(runnable, "tools_by_name"):
-        return any(map(_may_jump, runnable.tools_by_name.values()))
-    function = code.function_of(runnable)
-    if function is None:
+    bodies = code.bodies_of(runnable)
+    return not bodies or any(map(_names_a_jump, bodies))
+
+
+def _names_a_jump(body: code.Body) -> bool:
+    names, texts = body.mentions.names, body.mentions.texts
+    if "Send" in names or "goto" in texts | names:
         return True
-    return any(
-        code.mentions(helper).names & {"Command", "Send"}
-        or any(isinstance(value, Pregel) for value in code.outer_variables(helper).values())
-        for helper in code.with_helpers(function)
-    )
+    return any(isinstance(value, (Pregel, Command, Send)) for value in body.variables().values())

@@ -1,110 +1,146 @@
 """Runs that would not end, and limits that did not hold."""
 
+from collections import deque
 from collections.abc import Iterator
+from functools import cached_property
+from itertools import pairwise
 
-from ..code import ANY_KEY
+from ..bytecode import ANY_KEY
 from ..timeline import Moment
 from ..values import count, show
-from .found import Found, Scene, code, codes, router_after, sentence
+from .found import Found, mistake_if
+from .scene import Scene, keys_changed, keys_read, keys_written
+from .wording import code, codes, router_after, sentence
 
 _STEPS_EXAMINED = 60
 
 
-def _laps(scene: Scene) -> list[Moment]:
-    """The last steps, from where the nodes began to repeat."""
-    moments = [
-        moment for moment in scene.passage.moments() if moment.number > scene.passage.last - _STEPS_EXAMINED
-    ]
-    steps = [{task["node"] for task in moment.step["tasks"]} for moment in moments]
-    repeating = (
-        index for index, nodes in enumerate(steps) if any(nodes & later for later in steps[index + 1 :])
-    )
-    return moments[next(repeating, len(moments)) :]
+class _Loop:
+    """The last steps of a run that did not end, from where the nodes began to repeat."""
+
+    def __init__(self, scene: Scene, laps: list[Moment]) -> None:
+        self.scene, self.laps = scene, laps
+        self.tasks = [task for moment in laps for task in moment.step["tasks"]]
+        self.nodes = list(dict.fromkeys(task["node"] for task in self.tasks))
+        self.routers = [router for node in self.nodes for router in scene.routers_after(node)]
+        self.commanders = [task["node"] for task in self.tasks if "goto" in task]
+        self.reads = keys_read([*self.routers, *(scene.nodes[node] for node in self.commanders)])
+        self.watched = sorted(self.reads - {ANY_KEY})
+        self.settled = laps[len(laps) // 2 :]  # the first laps may still be setting keys up
+        self.stuck = [key for key in self.watched if key not in keys_changed(*self.settled)]
+
+    @property
+    def decider(self) -> str:
+        if self.routers:
+            return sentence(router_after(self.routers[0]["source"], self.routers[0]["name"]))
+        return code(self.commanders[0])
+
+    @cached_property
+    def influences(self) -> set[str]:
+        """The keys that decide, and those from which they are worked out."""
+        keys = set(self.reads)
+        for _ in self.nodes:
+            keys = keys.union(
+                *(self.scene.own_reads(task["node"]) for task in self.tasks if keys & keys_written(task))
+            )
+        return set(self.scene.reducers) if ANY_KEY in keys else keys
+
+    @property
+    def is_hopeless(self) -> bool:
+        """Whether it has come round to just where it was, in all that bears on its way out."""
+        if not self.influences or len(self.laps) < 2 * len(self.nodes) + 2:
+            return False
+        *earlier, last = [
+            (_nodes_of(moment), [moment.after.get(key) for key in self.influences]) for moment in self.laps
+        ]
+        return last in earlier
+
+    def rises(self, key: str) -> bool:
+        values = [moment.after.get(key, 0) for moment in self.laps]
+        if not all(type(value) is int for value in values):
+            return False
+        return key not in self.stuck and all(one <= other for one, other in pairwise(values))
 
 
 def loop_never_ends(scene: Scene) -> Iterator[Found]:
-    ending, steps = scene.run["ending"], scene.run["steps"]
-    failed = ending.get("error", {}).get("where") == "limit"
-    if not (failed or ending["status"] == "stopped") or not steps or steps[-1].get("unmerged"):
+    steps, failed = scene.run["steps"], scene.ending["status"] == "failed"
+    if not scene.ran_out_of_steps or not steps or "unmerged" in steps[-1] or _overran_ignored_limit(scene):
         return
-    laps, number = _laps(scene), scene.passage.last
-    nodes = list(dict.fromkeys(task["node"] for moment in laps for task in moment.step["tasks"]))
-    if not laps:
-        if failed:
-            yield Found(
-                "mistake",
-                number,
-                f"The run reached its `recursion_limit` after {count(len(steps), 'step')}, without going round any "
-                "loop. A run of N steps needs a limit of N + 1: raise it in the config.",
-                "limit",
-            )
-        return
-    loop = f"The loop through {codes(nodes)}"
-    jumpers = [task["node"] for moment in laps for task in moment.step["tasks"] if "goto" in task]
-    routers = [router for node in nodes for router in scene.routers_after(node)]
-    if not routers and not jumpers:
-        text = f"{loop} has only fixed edges, so nothing can end it. Make one of them a conditional edge that can choose END."
-        yield Found("mistake", number, text, "loop")
-        return
-    deciders = [*routers, *(scene.nodes[node] for node in jumpers)]
-    who = router_after(routers[0]["source"], routers[0]["name"]) if routers else code(jumpers[0])
-    reads = sorted({key for decider in deciders for key in decider.get("reads", ())} - {ANY_KEY})
-    changed = {change["key"] for moment in laps[len(laps) // 2 :] for change in moment.step["changes"]}
-    stuck = [key for key in reads if key not in changed]
-    writers = {
-        task["node"]
-        for moment in laps
-        for task in moment.step["tasks"]
-        for key, _ in task.get("writes", ())
-        if key in stuck
-    }
-    # A flag that a node works out from something that does change may yet flip.
-    may_flip = any(scene.may_read(writer, key) for writer in writers for key in changed)
-    limit = (
-        "the `recursion_limit` ended it"
-        if failed
-        else f"the recorder stopped it after {count(len(steps), 'step')}"
+    if laps := _laps(scene):
+        yield _endless(_Loop(scene, laps), failed)
+    elif failed:
+        text = (
+            f"The run reached its `recursion_limit` after {count(len(steps), 'step')}, without going round any "
+            "loop. A run of N steps needs a limit of N + 1: raise it in the config."
+        )
+        yield Found("mistake", scene.passage.last, text, "limit")
+
+
+def _nodes_of(moment: Moment) -> set[str]:
+    return {task["node"] for task in moment.step["tasks"]}
+
+
+def _laps(scene: Scene) -> list[Moment]:
+    moments = list(deque(scene.passage.moments(), maxlen=_STEPS_EXAMINED))
+    for index, moment in enumerate(moments):
+        if any(_nodes_of(moment) & _nodes_of(later) for later in moments[index + 1 :]):
+            return moments[index:]
+    return []
+
+
+def _endless(loop: _Loop, failed: bool) -> Found:
+    scene, name = loop.scene, f"The loop through {codes(loop.nodes)}"
+    if not loop.routers and not loop.commanders:
+        text = (
+            f"{name} has only fixed edges, so nothing can end it. Make one of them a conditional edge that can "
+            "choose END."
+        )
+        return Found("mistake", scene.passage.last, text, "loop")
+    steps = count(len(scene.run["steps"]), "step")
+    until = "the `recursion_limit` ended it" if failed else f"the recorder stopped it after {steps}"
+    why = _nothing_moves(loop) if loop.stuck and loop.stuck == loop.watched else _never_left(loop, failed)
+    level = mistake_if(failed or loop.is_hopeless)
+    text = f"{name} went on until {until}. {why}"
+    return Found(level, scene.passage.last, text, "loop", keys=loop.stuck, nodes=loop.nodes)
+
+
+def _nothing_moves(loop: _Loop) -> str:
+    board = loop.laps[-1].after
+    values = ", ".join(
+        f"{code(key)} stays {show(board[key], 30)}" if key in board else f"{code(key)} is never set"
+        for key in loop.stuck
     )
-    board = laps[-1].after
-    if stuck and len(stuck) == len(reads):
-        values = ", ".join(
-            f"{code(key)} stays {show(board[key], 30)}" if key in board else f"{code(key)} is never set"
-            for key in stuck
-        )
-        yield Found(
-            "mistake" if failed or not may_flip and len(laps) >= 2 * len(nodes) + 2 else "note",
-            number,
-            f"{loop} went on until {limit}. {sentence(who)} decides by {codes(stuck)}, and {values}. Have a node in "
-            "the loop return a new value for it, and add a counter as a cap.",
-            "loop",
-            keys=frozenset(stuck),
-        )
+    return (
+        f"{loop.decider} decides by {codes(loop.stuck)}, and {values}. Have a node in the loop return a new value "
+        "for it, and add a counter as a cap."
+    )
+
+
+def _never_left(loop: _Loop, failed: bool) -> str:
+    watching = (
+        f"{loop.decider} decides by {codes(loop.watched)}, and never chose to leave. " if loop.watched else ""
+    )
+    if counters := list(filter(loop.rises, loop.watched)):
+        check = f"{code(counters[0])} keeps rising, so its cap may be missing or too high"
     else:
-        watching = f" {sentence(who)} decides by {codes(reads)}, and never chose to leave." if reads else ""
-        more = "raise `recursion_limit`" if failed else "raise max_steps"
-        yield Found(
-            "mistake" if failed else "note",
-            number,
-            f"{loop} went on until {limit}.{watching} Check that its way out can be reached, and add a counter as a "
-            f"cap; if it only needs more laps, {more}.",
-            "loop",
-            keys=frozenset(stuck),
-        )
+        check = "Check that its way out can be reached, and add a counter as a cap"
+    return f"{watching}{check}; if it only needs more laps, raise {'`recursion_limit`' if failed else 'max_steps'}."
 
 
 def recursion_limit_misplaced(scene: Scene) -> Iterator[Found]:
-    setup, steps = scene.run.get("setup", {}), len(scene.run["steps"])
-    if "ignored_limit" in setup:
-        limit = setup["ignored_limit"]
-        exceeded = type(limit) is int and steps >= limit
-        yield Found(
-            "mistake" if exceeded else "note",
-            scene.passage.first + (min(steps, max(limit, 0) + 1) if exceeded else 0),
-            f'`recursion_limit` is under "configurable", where LangGraph ignores it'
-            f"{f', so the run went on for {steps} steps' if exceeded else ''}. Put it at the top level of the config: "
-            f'{{"recursion_limit": {show(limit)}}}.',
-            "limit",
-        )
+    setup, steps = scene.run.get("setup"), len(scene.run["steps"])
+    if not setup or "ignored_limit" not in setup:
+        return
+    limit, overran = setup["ignored_limit"], _overran_ignored_limit(scene)
+    harm = f", so the run went on for {count(steps, 'step')}" if overran else ""
+    text = (
+        f'`recursion_limit` is under "configurable", where LangGraph ignores it{harm}. Put it at the top level of '
+        f'the config: {{"recursion_limit": {show(limit)}}}.'
+    )
+    number = scene.passage.first + (min(steps, max(limit, 0) + 1) if overran else 0)
+    yield Found(mistake_if(overran), number, text, "limit")
 
 
-KINDS = (recursion_limit_misplaced, loop_never_ends)
+def _overran_ignored_limit(scene: Scene) -> bool:
+    limit = scene.run["setup"].get("ignored_limit") if "setup" in scene.run else None
+    return type(limit) is int and len(scene.run["steps"]) >= limit

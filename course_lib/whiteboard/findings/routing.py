@@ -1,228 +1,142 @@
-"""Nodes that ran when they should not have, twice, or never."""
+"""Nodes that ran when they should not have, or that nothing leads to."""
 
 from collections.abc import Iterator
-from difflib import get_close_matches
 
-from ..schema import END, START, Edge, Task
-from .found import Found, Scene, code, codes, router_after, sentence
+from ..schema import END, START, Edge, Node, Router, Task
+from ..values import listing, show
+from .found import Found, mistake_if
+from .scene import Scene, reachable, targets
+from .wording import code, codes, respelt, router_after, sentence
+
+_TARGETS_NAMED = 3
 
 
 def unknown_target(scene: Scene) -> Iterator[Found]:
-    opening = scene.run["opening"]
-    choices = [(scene.start, START, opening.get("lost", []), opening.get("routes", []))]
-    choices += [
-        (n, task["node"], task["lost"], task.get("routes", []))
-        for n, task in scene.steps_of_tasks()
-        if "lost" in task
-    ]
-    for number, source, lost, routes in choices:
-        for target in lost:
-            who = router_after(source, routes[0]["router"]) if routes else code(source)
-            close = get_close_matches(target.lower(), [*scene.nodes, "end"], n=1)
-            hint = (
-                "To end, use the constant END."
-                if close == ["end"]
-                else f"Did you mean {code(close[0])}?"
-                if close
-                else ""
+    for number, task in [(scene.start, scene.start_task), *scene.tasks]:
+        if lost := task.get("lost"):
+            node, routes = task["node"], task.get("routes")
+            who = sentence(router_after(node, routes[0]["router"])) if routes else code(node)
+            text = (
+                f"{who} chose {listing(map(show, lost[:_TARGETS_NAMED]))}, which is not a node, so that branch just "
+                f"ended. {_target_meant(scene, lost[0])}Return a node's exact name, and declare the targets so that "
+                "a wrong one raises."
             )
-            yield Found(
-                "mistake",
-                number,
-                f'{sentence(who)} chose "{target}", which is not a node, so that branch just ended. {hint} '
-                "Return a node's exact name, and declare the targets so that a wrong one raises.".replace(
-                    "  ", " "
-                ),
-                (source, target),
-                nodes=frozenset(scene.nodes.keys() - scene.ran),
+            yield Found("mistake", number, text, node, nodes=scene.nodes.keys() - scene.ran)
+
+
+def _target_meant(scene: Scene, target: str) -> str:
+    meant = respelt(target, [*scene.nodes, "end"])
+    if meant == "end" and meant not in scene.nodes:
+        return "To end, use the constant END. "
+    return f"Did you mean {code(meant)}? " if meant else ""
+
+
+def fixed_edge_beside_choice(scene: Scene) -> Iterator[Found]:
+    for number, node, taken in _forks(scene):
+        choices = [edge for edge in taken if edge["kind"] in ("conditional", "command")]
+        sent_to = targets(edge for edge in taken if edge["kind"] == "send")
+        fixed = [name for name in targets(edge for edge in taken if edge["kind"] == "fixed") if name != END]
+        extra = [name for name in fixed if name not in targets(choices)]
+        if doubled := [name for name in fixed if name in sent_to]:
+            text = (
+                f"{codes(doubled)} ran for each Send, and once more on the whole state, because a fixed edge leads "
+                f"there from {code(node)}. If only the Sends were meant, remove the fixed edge."
             )
+            failed = any("error" in task and "input" not in task for task in scene.last_tasks)
+            yield Found(mistake_if(failed), number + 1, text, node, nodes=doubled)
+        elif choices and extra and (found := _ran_as_well(scene, number, node, choices, extra)):
+            yield found
+
+
+def _forks(scene: Scene) -> Iterator[tuple[int, str, list[Edge]]]:
+    """Each different set of arrows that a node with a fixed edge took when it also made a choice."""
+    with_fixed = {
+        edge["source"] for edge in scene.shape["edges"] if edge["kind"] == "fixed" and edge["target"] != END
+    }
+    seen = set()
+    for number, task in [(scene.passage.first, scene.start_task), *scene.tasks]:
+        if task["node"] in with_fixed and (task.get("routes") or "goto" in task):
+            choice = task["node"], str(task.get("routes")), str(task.get("goto"))
+            if choice not in seen:
+                seen.add(choice)
+                yield number, task["node"], _taken(scene, number, task)
 
 
 def _taken(scene: Scene, number: int, task: Task) -> list[Edge]:
     """The arrows that a task took, as the tasks of the next step report them."""
     index = number - scene.passage.first
-    following = scene.run["steps"][index]["tasks"] if index < len(scene.run["steps"]) else []
-    return [
-        *task.get("ends", ()),
-        *(edge for other in following for edge in other["via"] if edge["source"] == task["node"]),
-    ]
+    following = [other for step in scene.run["steps"][index : index + 1] for other in step["tasks"]]
+    onward = [edge for other in following for edge in other["via"] if edge["source"] == task["node"]]
+    return [*task.get("ends", ()), *onward]
 
 
-def fixed_edge_beside_choice(scene: Scene) -> Iterator[Found]:
-    edges = scene.shape["edges"]
-    sources = {edge["source"] for edge in edges if edge["kind"] == "fixed" and edge["target"] != END}
-    choosers = [
-        (n, task)
-        for n, task in scene.steps_of_tasks()
-        if task["node"] in sources and ("routes" in task or "goto" in task)
-    ]
-    if START in sources and "routes" in (opening := scene.run["opening"]):
-        choosers.append(
-            (scene.passage.first, Task(node=START, status="done", via=[], ends=opening.get("ends", [])))
-        )
-    for number, task in {
-        (task["node"], str(task.get("routes")), str(task.get("goto"))): (n, task)
-        for n, task in reversed(choosers)
-    }.values():
-        node, taken = task["node"], _taken(scene, number, task)
-        choices = [edge for edge in taken if edge["kind"] in ("conditional", "command")]
-        chosen = [edge["target"] for edge in choices]
-        extra = [
-            edge["target"]
-            for edge in taken
-            if edge["kind"] == "fixed" and edge["target"] not in (END, *chosen)
-        ]
-        if not choices or not extra:
-            continue
-        by_command = choices[0]["kind"] == "command"
-        options = {
-            edge["target"] for edge in edges if edge["source"] == node and edge["kind"] == choices[0]["kind"]
-        }
-        for chooser in [scene.nodes[node]] if by_command else scene.routers_after(node):
-            options |= set(chooser.get("names", ())) if not chooser.get("declared") else set()
-        turned_down = [target for target in extra if target in options]
-        if not turned_down and chosen == [END] and not by_command:
-            continue
-        who = (
-            f"{code(node)}'s Command"
-            if by_command
-            else router_after(node, choices[0].get("router", "the router"))
-        )
-        also = codes(turned_down or extra)
-        yield Found(
-            "mistake" if turned_down else "note",
-            number + 1,
-            f"{sentence(who)} chose {codes(chosen)}, and {also} ran as well, because a fixed edge leads there from "
-            f"{code(node)}. A choice adds to the fixed edges; it does not replace them. "
-            + (
-                "Remove the fixed edge."
-                if turned_down
-                else "If only one was meant to run, remove the fixed edge."
-            ),
-            node,
-            nodes=frozenset([*chosen, *extra]),
-        )
-
-
-def join_runs_twice(scene: Scene) -> Iterator[Found]:
-    """A node that two branches reach at different steps. In a loop, the second run descends from the first."""
-    lineage: dict[str, frozenset[str]] = {}  # a node's latest run: itself, and every node that led to it
-    first_run: dict[str, list[Edge]] = {}
-    doubled: set[str] = set()
-    for number, step in enumerate(scene.run["steps"], scene.passage.first + 1):
-        latest = {}
-        for task in step["tasks"]:
-            node, via = task["node"], task["via"]
-            causes = frozenset().union(*(lineage.get(edge["source"], frozenset()) for edge in via))
-            latest[node] = latest.get(node, frozenset([node])) | causes
-            earlier = first_run.setdefault(node, via)
-            sources = list(dict.fromkeys(edge["source"] for edge in [*earlier, *via]))
-            kinds = {edge["kind"] for edge in [*earlier, *via]}
-            apart = (
-                earlier
-                and via
-                and not {edge["source"] for edge in via} <= {edge["source"] for edge in earlier}
-            )
-            if (
-                not apart
-                or node in causes
-                or "fixed" not in kinds
-                or not kinds <= {"fixed", "conditional", "command"}
-            ):
-                continue
-            if not causes & doubled and not scene.nodes[node].get("defer") and not _on_a_loop(scene, sources):
-                together = ", ".join(f'"{source}"' for source in sources)
-                fix = (
-                    f'Join them with add_edge([{together}], "{node}")'
-                    if kinds == {"fixed"} and START not in sources
-                    else "Remove the shorter way in"
-                )
-                yield Found(
-                    "mistake",
-                    number,
-                    f"{code(node)} ran twice: once after {codes(edge['source'] for edge in earlier)}, and again after "
-                    f"{codes(edge['source'] for edge in via)}. Separate edges do not wait for each other. {fix}, or "
-                    f"add {code(node)} with defer=True.",
-                    node,
-                    nodes=frozenset([node, *sources]),
-                )
-            doubled.add(node)
-        lineage |= latest
-
-
-def _reachable(starts: set[str], edges: list[Edge]) -> set[str]:
-    reached = set(starts)
-    while new := {edge["target"] for edge in edges if edge["source"] in reached} - reached:
-        reached |= new
-    return reached
-
-
-def _on_a_loop(scene: Scene, sources: list[str]) -> bool:
-    """A side branch off a loop runs once a lap, from whichever node that lap came by."""
-    taken = [edge for _, task in scene.steps_of_tasks() for edge in task["via"]]
-    return all(
-        source in _reachable({edge["target"] for edge in taken if edge["source"] == source}, taken)
-        for source in sources
+def _ran_as_well(scene: Scene, number: int, node: str, choices: list[Edge], extra: list[str]) -> Found | None:
+    by_command, chosen = choices[0]["kind"] == "command", targets(choices)
+    options = _options(scene, node, by_command)
+    unwanted = [name for name in extra if name in options]  # it could have been chosen, and was not
+    if chosen == [END] and not unwanted:
+        if scene.ran_out_of_steps or by_command and options <= {END}:
+            unwanted = extra  # to choose END can only have been meant to stop
+        elif not by_command:
+            return None  # an optional side branch that was not needed
+    who = (
+        f"{code(node)}'s Command"
+        if by_command
+        else router_after(node, choices[0].get("router", "the router"))
     )
+    fix = "Remove the fixed edge." if unwanted else "If only one was meant to run, remove the fixed edge."
+    text = (
+        f"{sentence(who)} chose {codes(chosen)}, and {codes(unwanted or extra)} ran as well, because a fixed edge "
+        f"leads there from {code(node)}. A choice adds to the fixed edges; it does not replace them. {fix}"
+    )
+    return Found(mistake_if(unwanted), number + 1, text, node, nodes=[*chosen, *extra])
 
 
-def join_never_fires(scene: Scene) -> Iterator[Found]:
-    if scene.run["ending"]["status"] != "finished" or not scene.run["steps"]:
-        return
-    for waiting in scene.run["steps"][-1].get("waiting", ()):
-        node, needs = waiting["node"], waiting["needs"]
-        if needs and not scene.ever_ran(node):
-            yield Found(
-                "mistake",
-                scene.passage.last,
-                f"{code(node)} never ran. Its join waits for all of {codes([*waiting['has'], *needs])}, and "
-                f"{codes(needs)} did not run. If only some of them ever run, give each its own plain edge to "
-                f"{code(node)}, and add {code(node)} with defer=True if it must wait for the others.",
-                node,
-                nodes=frozenset(needs),
-            )
+def _options(scene: Scene, node: str, by_command: bool) -> set[str]:
+    """The targets among which a Command or a router chooses: those declared, or else those that its code names."""
+    if declared := targets(scene.edges_from(node, "command" if by_command else "conditional")):
+        return set(declared)
+    choosers: list[Node | Router] = [scene.nodes[node]] if by_command else [*scene.routers_after(node)]
+    return {name for chooser in choosers for name in chooser.get("names", ())}
 
 
 def node_never_reached(scene: Scene) -> Iterator[Found]:
+    if scene.shape["kind"] != "graph" or not scene.is_over or scene.ran >= scene.nodes.keys():
+        return
+    arrows = _possible_arrows(scene)
+    reached = reachable({START, *scene.ran_since_input}, arrows)
+    stranded = [name for name in scene.nodes if name not in reached and not name.startswith("__")]
+    if not stranded or reached & _may_lead_anywhere(scene):
+        return
+    entered = {target for source, target in arrows if source != target}
+    heads = [name for name in stranded if name not in entered] or stranded
+    waiting = targets(
+        edge for edge in scene.shape["edges"] if edge["kind"] == "join" and edge["source"] in stranded
+    )
+    behind = [
+        name for name in [*stranded, *waiting] if name not in heads and name not in scene.ran_since_input
+    ]
+    nor = f", nor can {codes(behind, 'or')} behind it" if behind else ""
+    text = (
+        f"No edge leads to {codes(heads)}, so it can never run{nor}. Add an edge to it from the node that should "
+        "come before."
+    )
+    yield Found("mistake", scene.passage.last, text, tuple(stranded), nodes=stranded)
+
+
+def _possible_arrows(scene: Scene) -> set[tuple[str, str]]:
     shape = scene.shape
-    if shape["kind"] != "graph" or scene.run["ending"]["status"] not in ("finished", "failed"):
-        return
-    reached = _reachable({START, *scene.ran}, shape["edges"])
-    # Behind an undeclared router or Command any node may be a target, and a Send can go anywhere.
-    open_ended = [
-        router["source"] for router in shape["routers"] if router.get("jumps") or not router["declared"]
-    ]
-    open_ended += [node["name"] for node in shape["nodes"] if node.get("jumps")]
-    declaring = {edge["source"] for edge in shape["edges"] if edge["kind"] == "command"}
-    open_ended += [
-        task["node"] for _, task in scene.steps_of_tasks() if "goto" in task and task["node"] not in declaring
-    ]
-    if not reached.isdisjoint(open_ended):
-        return
-    stranded = [
-        name
-        for name in scene.nodes
-        if name not in reached and not name.startswith("__") and not scene.ever_ran(name)
-    ]
-    heads = [
-        name
-        for name in stranded
-        if not any(edge["target"] == name != edge["source"] for edge in shape["edges"])
-    ]
-    if stranded:
-        yield Found(
-            "mistake",
-            scene.passage.last,
-            f"No edge leads to {codes(heads or stranded)}, so it can never run"
-            + (
-                f", nor can {codes(rest, 'or')} behind it"
-                if (rest := [n for n in stranded if heads and n not in heads])
-                else ""
-            )
-            + ". Add an edge to it from the node that should come before.",
-            tuple(stranded),
-            nodes=frozenset(stranded),
-        )
+    arrows = {(edge["source"], edge["target"]) for edge in shape["edges"]}
+    arrows |= {(router["source"], name) for router in shape["routers"] for name in router.get("names", ())}
+    commanders = {edge["source"] for edge in shape["edges"] if edge["kind"] == "command"}
+    return arrows | {(node, name) for node in commanders for name in scene.nodes[node].get("names", ())}
 
 
-KINDS = (unknown_target, fixed_edge_beside_choice, join_runs_twice, node_never_reached, join_never_fires)
+def _may_lead_anywhere(scene: Scene) -> set[str]:
+    """Behind a router or a Command that works out an undeclared target, any node may be next."""
+    open_ended = {name for name, node in scene.nodes.items() if "jumps" in node}
+    for router in scene.shape["routers"]:
+        if "jumps" in router or not (router["declared"] or "closed" in router):
+            open_ended.add(router["source"])
+    jumped = {task["node"] for _, task in scene.tasks if "goto" in task}
+    return open_ended | {node for node in jumped if not scene.edges_from(node, "command")}

@@ -2,110 +2,145 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from ..codec import tag
 from ..schema import Task, Value
 from ..values import message_text
-from .found import Found, Scene, code, codes
+from .found import Found, mistake_if
+from .messages import messages_in, messages_written
+from .scene import Scene, keys_written
+from .wording import code, codes
 
-_JSON_CALL = re.compile(r"""["'](?:name|tool|function|action|tool_name)["']\s*:\s*["']([\w.-]+)["']""")
-_JSON_ARGUMENTS = re.compile(r"""["'](?:arguments|args|parameters|input|action_input|tool_input)["']\s*:""")
-
-
-def _messages(task: Task) -> Iterator[tuple[str, Value]]:
-    for key, value in task.get("writes", ()):
-        value = value.get("plus", []) if tag(value) == "old" else value
-        for item in value if isinstance(value, list) else [value]:
-            if tag(item) == "message":
-                yield key, item
+_ANSWER_EACH = "Every call needs one ToolMessage with its id as tool_call_id, as ToolNode gives it."
+_JSON_NAME = re.compile(r"""["'](?:name|tool|function|action|tool_name)["']\s*:\s*["']([\w.-]+)["']""")
+_JSON_ARGUMENTS = re.compile(r"""["'](?:arguments|args|parameters|params|(?:action_|tool_)?input)["']\s*:""")
+_WRITTEN_CALL = re.compile(
+    r"""<function=([\w.-]+)>|<invoke name="([\w.-]+)"|^Action: *([\w.-]+)|\b(\w+)\((?:\w+ *=|["'{\d])|^(\w+)\(\)""",
+    re.MULTILINE,
+)
+_CHARACTERS_SEARCHED = 5_000
+_TASKS_SEARCHED = 20  # after a call, for the node that should have answered it
 
 
 def tool_call_unanswered(scene: Scene) -> Iterator[Found]:
-    if scene.run["ending"]["status"] not in ("finished", "failed"):
+    if not scene.is_over or any(
+        "to_parent" in task for task in scene.last_tasks
+    ):  # the parent answers a handoff
         return
-    tasks = list(scene.steps_of_tasks())
-    if any(task.get("to_parent") for _, task in tasks):  # a handoff is answered in the parent
+    open_calls = list(_open_calls(scene))
+    if not open_calls:
         return
-    for key, items in scene.passage.final_board().items():
-        messages = [item for item in items if tag(item) == "message"] if isinstance(items, list) else []
-        answered = {message.get("tool_call_id") for message in messages}
-        answered |= {message.get("tool_call_id") for _, task in tasks for _, message in _messages(task)}
-        answered |= (
-            {item.get("tool_call_id") for item in items if isinstance(item, dict)} if messages else set()
-        )
-        for index, message in enumerate(messages):
-            calls = message.get("tool_calls", [])
-            if open_calls := [call for call in calls if call["id"] not in answered]:
-                yield from _unanswered(scene, tasks, key, open_calls, messages[index + 1 :])
+    tasks = scene.tasks_since_input
+    askers: dict[str, int] = {}
+    answered = set()  # the board may have been trimmed since
+    for index, (_, task) in enumerate(tasks):
+        for message in messages_written(task):
+            answered.add(message.get("tool_call_id"))
+            for call in _calls(message):
+                askers.setdefault(call["id"], index)
+    for key, calls, following in open_calls:
+        if calls[0]["id"] in askers and calls[0]["id"] not in answered:
+            index = askers[calls[0]["id"]]
+            if found := _unanswered(scene, tasks[index : index + _TASKS_SEARCHED], key, calls, following):
+                yield found
+
+
+def _calls(message: Value) -> list[Value]:
+    """A dict message holds whatever its author put there."""
+    calls = message.get("tool_calls")
+    return [call for call in calls if _is_call(call)] if isinstance(calls, list) else []
+
+
+def _is_call(call: Value) -> bool:
+    return isinstance(call, dict) and isinstance(call.get("id"), str) and isinstance(call.get("name"), str)
+
+
+def _open_calls(scene: Scene) -> Iterator[tuple[str, list[Value], Value]]:
+    """Each message's calls that have no result, with their key and the message that follows."""
+    for key, value in scene.final_board.items():
+        messages = messages_in(value) if isinstance(value, list) else []
+        answered = {str(message.get("tool_call_id")) for message in messages}
+        for message, following in pairwise([*messages, None]):
+            if calls := [call for call in _calls(message) if call["id"] not in answered]:
+                yield key, calls, following
 
 
 def _unanswered(
-    scene: Scene, tasks: list[tuple[int, Task]], key: str, calls: list[Value], later: list[Value]
-) -> Iterator[Found]:
-    def writes(task: Task, role: str) -> list[Value]:
-        return [message for _, message in _messages(task) if message["role"] == role]
+    scene: Scene, tasks: list[tuple[int, Task]], key: str, calls: list[Value], following: Value
+) -> Found | None:
+    """`tasks` begins with the one that made the calls."""
+    (number, asker), names = tasks[0], codes(call["name"] for call in calls)
+    if "inner" in asker and calls[0] not in _calls(messages_written(asker)[-1]):
+        return None  # the subgraph went on without an answer, and has the finding
+    later = [(step, task) for step, task in tasks if step > number]
+    if following and following["role"] == "tool":
+        step, answerer = next((pair for pair in later if _answers(pair[1])), tasks[0])
+        text = f"{code(answerer['node'])} left a call to {names} in {code(key)} without an answer. {_ANSWER_EACH}"
+        return Found("mistake", step, text, key)
+    asked, passed_by = f"{code(asker['node'])} asked for {names}", codes(_passed_by(scene, later, key))
+    if following:
+        text = (
+            f"{asked}, and {passed_by or 'the run'} went on with {code(key)} though no result had come. Real models "
+            f"refuse such a conversation. {_ANSWER_EACH}"
+        )
+    elif scene.outer is None and scene.ending["status"] == "finished":
+        ended = f"the run ended after {passed_by}" if passed_by else "the run ended"
+        text = f"{asked}, and {ended} with no answer in {code(key)}. {_ANSWER_EACH}"
+    else:
+        return None
+    return Found(mistake_if(following), number, text, key)
 
-    asked = [
-        (n, task)
-        for n, task in tasks
-        if any(calls[0] in message.get("tool_calls", ()) for message in writes(task, "ai"))
-    ]
-    if not asked or "inner" in asked[0][1]:
-        return
-    number, asker = asked[0]
-    names = codes(call["name"] for call in calls)
-    following = [(n, task) for n, task in tasks if n > number]
-    replied = [(n, task) for n, task in following if writes(task, "tool")]
-    fix = "Every call needs one ToolMessage with its id as tool_call_id, as ToolNode gives it."
-    if replied and later and later[0]["role"] == "tool":
-        number, task = replied[0]
-        text = f"{code(task['node'])} left a call to {names} in {code(key)} without an answer. {fix}"
-        yield Found("mistake", number, text, task["node"])
-    elif later:
-        others = codes(task["node"] for _, task in following[:1])
-        text = (
-            f"{code(asker['node'])} asked for {names}, and {others or 'the run'} went on with {code(key)} though no "
-            f"result had come. Real models refuse such a conversation. {fix}"
-        )
-        yield Found("mistake", number, text, asker["node"])
-    elif scene.outer is None and scene.run["ending"]["status"] == "finished":
-        text = (
-            f"The run ended while {code(asker['node'])}'s call to {names} in {code(key)} had no answer. {fix}"
-        )
-        yield Found("note", number, text, asker["node"])
+
+def _answers(task: Task) -> bool:
+    return any(message["role"] == "tool" for message in messages_written(task))
+
+
+def _passed_by(scene: Scene, tasks: list[tuple[int, Task]], key: str) -> Iterator[str]:
+    """The nodes that could have answered: those that read the conversation, up to the first that adds to it."""
+    for _, task in tasks:
+        if key in keys_written(task) or key in scene.own_reads(task["node"]):
+            yield task["node"]
+        if key in keys_written(task):
+            return
 
 
 def tool_call_written_as_text(scene: Scene) -> Iterator[Found]:
     tools = {tool for node in scene.shape["nodes"] for tool in node.get("tools", ())}
-    tasks = list(scene.steps_of_tasks())
-    for index, (number, task) in enumerate(tasks):
-        for _, message in [*_messages(task)][-1:] if "inner" not in task else ():
-            if message["role"] != "ai" or "tool_calls" in message:
-                continue
-            text = message_text(message)[:5_000].strip()
-            named = [
-                name
-                for name in _JSON_CALL.findall(text)
-                if name in tools or not tools and _JSON_ARGUMENTS.search(text)
-            ]
-            named += [
-                name
-                for name in sorted(tools)
-                if re.match(rf"(<function=|Action: *|[`\[]*){re.escape(name)}[(>\n]", text)
-            ]
-            carried_out = any(
-                reply["role"] == "tool"
-                for _, other in tasks[index + 1 : index + 3]
-                for _, reply in _messages(other)
+    # Without a ToolNode, the only sign of a missed call is a choice that ended the run.
+    suspects = [
+        (n, task) for n, task in scene.tasks if "inner" not in task and (tools or _chose_to_end(task))
+    ]
+    if not suspects:
+        return
+    last_result = max((number for number, task in scene.tasks if _answers(task)), default=0)
+    for number, task in suspects:
+        reply = messages_written(task)[-1:] if number > last_result else []
+        if reply and (name := _call_in_text(reply[0], tools, may_quote=last_result > 0)):
+            text = (
+                f"{code(task['node'])}'s reply spells out a call to {code(name)} as text, and its tool_calls is "
+                "empty, so no tool ran. The call must be in tool_calls: use bind_tools, with a model that supports "
+                "tools."
             )
-            if named and not carried_out and (tools or "routes" in task and "ends" in task):
-                yield Found(
-                    "mistake",
-                    number,
-                    f"{code(task['node'])}'s reply spells out a call to {code(named[0])} as text, and its tool_calls is "
-                    "empty, so no tool ran. The call must be in tool_calls: use bind_tools, with a model that supports tools.",
-                    task["node"],
-                )
+            yield Found("mistake", number, text, task["node"])
 
 
-KINDS = (tool_call_unanswered, tool_call_written_as_text)
+def _chose_to_end(task: Task) -> bool:
+    return any(edge["kind"] != "fixed" for edge in task.get("ends", ()))
+
+
+def _call_in_text(message: Value, tools: set[str], may_quote: bool) -> str | None:
+    """Once a tool has run, a reply may quote the call. Then only one that is nothing but a call counts."""
+    if message["role"] != "ai" or message.get("tool_calls") or tag(message["content"]):
+        return None
+    text = message_text(message)[:_CHARACTERS_SEARCHED].strip()
+    is_bare = text.startswith(("{", "[", "<", "```", *(f"{tool}(" for tool in tools)))
+    if may_quote and not is_bare:
+        return None
+    in_json = _JSON_NAME.findall(text)
+    with_arguments = in_json if _JSON_ARGUMENTS.search(text) else []
+    if not tools:
+        return next(iter(with_arguments), None)
+    written = ["".join(groups) for groups in _WRITTEN_CALL.findall(text)]
+    named = [*with_arguments, *written, *(in_json if is_bare and not may_quote else ())]
+    return next((name for name in named if name in tools), None)

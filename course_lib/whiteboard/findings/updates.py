@@ -1,249 +1,146 @@
-"""Values that never reach the board, or never reach the node that wants them."""
+"""Values that never reach the board."""
 
 from collections.abc import Iterator
-from difflib import get_close_matches
 
 from ..codec import tag
-from ..schema import START, Node, Route, Router, Task
-from .found import Found, Scene, code, codes, router_after, sentence
+from ..schema import Route, Task
+from ..timeline import Moment
+from .found import Found, Sighting, habits, mistake_if
+from .scene import ROOT, Scene, keys_changed, keys_read, keys_written
+from .wording import codes, it_or_them, respelt, router_after, sentence
 
-
-def _spelling_fix(scene: Scene, key: str) -> str:
-    if close := get_close_matches(key.lower(), scene.reducers, n=1, cutoff=0.7):
-        return f"Did you mean {code(close[0])}? Use the key as the state spells it."
-    return f"Add {code(key)} to the state's schema, or use a key that it has."
-
-
-def _meant(scene: Scene, key: str) -> frozenset[str]:
-    return frozenset([key, *get_close_matches(key.lower(), scene.reducers, n=1, cutoff=0.7)])
+_MESSAGE_FIELDS = {"content", "additional_kwargs"}
 
 
 def key_not_in_schema(scene: Scene) -> Iterator[Found]:
-    for number, task in scene.steps_of_tasks():
-        node = task["node"]
+    for step, nodes, keys in habits(_dropped(scene)):
+        meant = [close for key in keys if (close := _key_meant(scene, nodes[0], key))]
+        if _MESSAGE_FIELDS.issubset(keys):
+            text = (
+                f"{codes(nodes)} returned a bare message, but a node must return a dict of updates, so LangGraph "
+                'dropped it without a word. Return {"messages": [message]}.'
+            )
+        else:
+            text = (
+                f"{codes(nodes)} returned {codes(keys)}, but the state has no such key, so LangGraph dropped the "
+                f"value without a word. {spelling_fix(keys, meant)}"
+            )
+        yield Found("mistake", step, text, keys[0], keys=[*keys, *meant])
+
+
+def _dropped(scene: Scene) -> Iterator[Sighting]:
+    for number, task in scene.tasks:
         for key, _ in task.get("dropped", ()):
-            # A router is handed the raw update too, and a worker may hand its own input back.
-            for_router = any(key in router.get("reads", ()) for router in scene.routers_after(node))
-            own_input = key in task.get("echoed", ())
-            if not (for_router or own_input):
-                yield Found(
-                    "mistake",
-                    number,
-                    f"{code(node)} returned {code(key)}, but the state has no such key, so LangGraph dropped the "
-                    f"value without a word. {_spelling_fix(scene, key)}",
-                    (node, key),
-                    keys=_meant(scene, key),
-                )
+            node = task["node"]
+            for_router = key in scene.reads_from_update(node) and key not in scene.reads_after(number)
+            own_input = key in task.get("echoed", ()) and (
+                "input" in task or "whole" in task or key in scene.own_reads(node)
+            )
+            if not for_router and not own_input:
+                yield Sighting(number, node, key)
 
 
-def input_key_not_in_schema(scene: Scene) -> Iterator[Found]:
-    """A subgraph is handed more than it takes as a matter of course, and an input schema filters on purpose."""
-    for key in scene.run["opening"].get("dropped", ()):
-        if scene.outer is None and key not in scene.reducers:
-            text = f"The input's {code(key)} was dropped, since the state has no such key. {_spelling_fix(scene, key)}"
-            yield Found("note", scene.start, text, key, keys=_meant(scene, key))
+def _key_meant(scene: Scene, node: str, key: str) -> str | None:
+    """`total` is no misspelling of `subtotal`, which the same node reads and another has written."""
+    close = respelt(key, scene.reducers)
+    others = keys_written(*(task for _, task in scene.tasks if task["node"] != node))
+    in_use = close in others or close in scene.own_reads(node)
+    return None if close and in_use and abs(len(close) - len(key)) > 2 else close
+
+
+def spelling_fix(keys: list[str], meant: list[str]) -> str:
+    if meant:
+        return f"Did you mean {codes(meant)}? Use the key as the state spells it, or add {codes(keys)} to the state."
+    return f"Add {codes(keys)} to the state's schema, or use a key that it has."
 
 
 def state_changed_not_returned(scene: Scene) -> Iterator[Found]:
-    for moment, task in scene.tasks():
-        if (
-            task["status"] != "done"
-            or moment.step.get("unmerged")
-            or not ("assigned" in task or "mutated" in task)
-        ):
-            continue
-        node = task["node"]
-        returned = {key for key, _ in task.get("writes", ())}
-        unreturned = [
-            key
-            for key in dict.fromkeys([*task.get("assigned", ()), *task.get("mutated", ())])
-            if key in scene.reducers and key not in returned and not task.get("to_parent")
-        ]
-        changed = {change["key"] for change in moment.step["changes"]}
-        leaked = [key for key in unreturned if key in task.get("mutated", ()) and key in changed]
-        fix = "Return {%s} instead."
-        if lost := [
-            key
-            for key in unreturned
-            if key not in leaked and not (key in task.get("mutated", ()) and "input" in task)
-        ]:
-            yield Found(
-                "mistake",
-                moment.number,
-                f"{code(node)} set {codes(lost)} on its own copy of the state and did not return it, so the board "
-                f"never got the change. {fix % _pairs(lost)}",
-                (node, "lost"),
-                keys=frozenset(lost),
-            )
-        # A sibling running at the same time sees the change too, so only a node that reads the key is blamed.
-        elif leaked := [
-            key for key in leaked if scene.may_read(node, key) and tag(moment.after[key]) != "object"
-        ]:
-            yield Found(
-                "note",
-                moment.number,
-                f"{code(node)} changed {codes(leaked)} in place and did not return it. The change shows on the "
-                f"board, but it passed no reducer and a checkpointer may not save it. {fix % _pairs(leaked)}",
-                (node, "leaked"),
-            )
+    lost, harmed = [], set()
+    for moment, task, key in _unreturned(scene):
+        if not _shows_anyway(moment, task, key):
+            lost.append(Sighting(moment.number, task["node"], key))
+            harmed |= set() if _may_be_scratch(scene, moment, task, key) else {key}
+    for step, nodes, keys in habits(lost):
+        text = (
+            f"{codes(nodes)} set {codes(keys)} on its own copy of the state and did not return {it_or_them(keys)}, "
+            f"so the board never got the change. {_return_instead(keys)}"
+        )
+        yield Found(mistake_if(harmed.intersection(keys)), step, text, keys[0], keys=keys)
 
 
-def _pairs(keys: list[str]) -> str:
-    return ", ".join(f'"{key}": ...' for key in keys)
+def state_changed_in_place(scene: Scene) -> Iterator[Found]:
+    leaks = (
+        Sighting(moment.number, task["node"], key)
+        for moment, task, key in _unreturned(scene)
+        if _shows_anyway(moment, task, key) and _is_own_doing(scene, moment, task, key)
+    )
+    for step, nodes, keys in habits(leaks):
+        text = (
+            f"{codes(nodes)} changed {codes(keys)} in place and did not return {it_or_them(keys)}. The change shows "
+            f"on the board, but it passed no reducer and a checkpointer may not save it. {_return_instead(keys)}"
+        )
+        yield Found("note", step, text, keys[0])
+
+
+def _unreturned(scene: Scene) -> Iterator[tuple[Moment, Task, str]]:
+    for moment, task in scene.tasks_with("assigned", "mutated"):
+        if task["status"] == "done" and "unmerged" not in moment.step and "to_parent" not in task:
+            mutated = (
+                [] if "input" in task else task.get("mutated", [])
+            )  # a Send's payload is the worker's own
+            for key in dict.fromkeys([*task.get("assigned", ()), *mutated]):
+                if key in scene.reducers and key not in keys_written(task) and key != ROOT:
+                    yield moment, task, key
+
+
+def _shows_anyway(moment: Moment, task: Task, key: str) -> bool:
+    return key in task.get("mutated", ()) and key in keys_changed(moment)
+
+
+def _may_be_scratch(scene: Scene, moment: Moment, task: Task, key: str) -> bool:
+    """The node may have set the key only for its own use: it reads it, returns something, and no one else asks."""
+    node = task["node"]
+    used = "writes" in task and scene.may_read(node, key)
+    return used and key not in scene.reads_after(moment.number) | keys_read(scene.routers_after(node))
+
+
+def _is_own_doing(scene: Scene, moment: Moment, task: Task, key: str) -> bool:
+    """A sibling that runs at the same time sees the change too, and so does a node whose router made it."""
+    by_router = any(key in route.get("mutated", ()) for route in task.get("routes", ()))
+    return scene.may_read(task["node"], key) and not by_router and tag(moment.after.get(key)) != "object"
+
+
+def _return_instead(keys: list[str]) -> str:
+    pairs = ", ".join(f'"{key}": ...' for key in keys)
+    return f"Return {{{pairs}}} instead."
 
 
 def router_changes_state(scene: Scene) -> Iterator[Found]:
-    calls: list[tuple[int, str, Route]] = [
-        (scene.start, START, route) for route in scene.run["opening"].get("routes", ())
-    ]
-    calls += [
-        (number, task["node"], route)
-        for number, task in scene.steps_of_tasks()
-        for route in task.get("routes", ())
-    ]
-    for number, source, route in calls:
-        if keys := route.get("assigned"):
-            yield Found(
-                "mistake",
-                number,
-                f"{sentence(router_after(source, route['router']))} set {codes(keys)}, but a router only chooses: "
-                f"what it writes is thrown away. Set {codes(keys)} in a node, and return it from there.",
-                (source, route["router"]),
-                keys=frozenset(keys),
-            )
-
-
-def type_hint_hides_key(scene: Scene) -> Iterator[Found]:
-    if not any("sees" in reader for reader in [*scene.shape["nodes"], *scene.shape["routers"]]):
+    if ROOT in scene.reducers:
         return
-    for moment, task in scene.tasks():
-        name = task["node"]
-        readers: list[tuple[str, Node | Router]] = [
-            (router_after(name, router["name"]), router)
-            for router in scene.routers_after(name)
-            if "routes" in task
-        ]
-        if name in scene.nodes and "input" not in task:
-            readers.insert(0, (code(name), scene.nodes[name]))
-        for who, reader in readers:
-            if "sees" not in reader:
-                continue
-            written = (
-                {key for key, _ in task.get("writes", ())} if reader is not scene.nodes.get(name) else set()
-            )
-            hidden = [
-                key
-                for key in reader.get("reads", ())
-                if key not in reader["sees"] and key in moment.before and key not in written
+    for number, task in [(scene.start, scene.start_task), *scene.tasks]:
+        for route in filter(_writes_for_nobody, task.get("routes", ())):
+            who = sentence(router_after(task["node"], route["router"]))
+            lost = [
+                *route.get("assigned", ()),
+                *(k for k in route.get("mutated", ()) if _is_copy(scene, task, k)),
             ]
-            if hidden:
-                yield Found(
-                    "mistake",
-                    moment.number,
-                    f"{sentence(who)} looks up {codes(hidden)}, which is on the board, but is given only the keys of "
-                    f"{code(reader['schema'])}: a type hint on the state filters it. Hint it with a schema that has "
-                    f"{codes(hidden)}.",
-                    (who, *hidden),
-                    keys=frozenset(hidden),
-                )
+            keys = lost or route["mutated"]
+            if lost:
+                problem = f"set {codes(keys)}, but a router only chooses: what it writes is thrown away"
+            else:
+                problem = f"changed {codes(keys)} in place, where no reducer or checkpointer may see it"
+            text = f"{who} {problem}. Set {codes(keys)} in a node, and return it from there."
+            yield Found(mistake_if(lost), number, text, (task["node"], route["router"]), keys=lost)
 
 
-def subgraph_key_not_shared(scene: Scene) -> Iterator[Found]:
-    """Out of the subgraph: something there was written, and the parent looks for it in vain."""
-    for moment, task in scene.tasks():
-        if task["status"] != "done" or "subgraph" not in scene.nodes.get(task["node"], {}):
-            continue
-        node = task["node"]
-        for inner in scene.passage.inside(task):
-            made = {
-                key
-                for step in inner.run["steps"]
-                for own in step["tasks"]
-                for key, _ in own.get("writes", ())
-            }
-            kept_inside = sorted(made - {key for key, _ in task.get("writes", ())})
-            later = {other["node"] for number, other in scene.steps_of_tasks() if number > moment.number}
-            reads = {key for reader in later for key in scene.reads(reader)}
-            if wanted := [
-                key for key in kept_inside if key in reads and key not in scene.passage.final_board()
-            ]:
-                place = (
-                    "the subgraph's output schema" if wanted[0] in scene.reducers else "the parent's schema"
-                )
-                yield Found(
-                    "mistake",
-                    moment.number,
-                    f"The subgraph {code(node)} worked out {codes(wanted)}, but it is not in {place}, so it stayed "
-                    f"inside, and the parent later looks for it in vain. Add {codes(wanted)} to {place}.",
-                    (node, "out"),
-                    keys=frozenset(wanted),
-                )
-            elif kept_inside and len(kept_inside) == len(made) and not task.get("goto"):
-                yield Found(
-                    "note",
-                    moment.number,
-                    f"All that the subgraph {code(node)} wrote, {codes(kept_inside)}, stayed inside it: a parent "
-                    "gets only the keys that both schemas have. If the parent needs it, add it to the parent's schema.",
-                    (node, "out"),
-                    keys=frozenset(kept_inside),
-                )
+def _writes_for_nobody(route: Route) -> bool:
+    """A router that sends its copy of the state on to a worker has a use for what it sets there."""
+    sends = any(answer.startswith("Send(") for answer in route.get("chose", ()))
+    return ("assigned" in route or "mutated" in route) and not sends
 
 
-def parent_key_not_shared(scene: Scene) -> Iterator[Found]:
-    """Into the subgraph: a node there looks up a key that only the parent has."""
-    if scene.outer is None or "subgraph" not in scene.outer.nodes.get(scene.host, {}):
-        return
-    for number, task in scene.steps_of_tasks():
-        missing = sorted(
-            key
-            for key in scene.reads(task["node"])
-            if key not in scene.reducers and key in scene.outer.reducers
-        )
-        if missing and "input" not in task:
-            yield Found(
-                "mistake",
-                number,
-                f"{code(task['node'])} looks up {codes(missing)}, which only the parent's state has. A subgraph is "
-                f"given just the keys of its own schema: add {codes(missing)} to it.",
-                tuple(missing),
-                keys=frozenset(missing),
-            )
-
-
-def send_payload_lacks_key(scene: Scene) -> Iterator[Found]:
-    for moment, task in scene.tasks():
-        payload = task.get("input")
-        if (
-            not any(edge["kind"] == "send" for edge in task["via"])
-            or not isinstance(payload, dict)
-            or tag(payload)
-        ):
-            continue
-        node, failed_on = task["node"], task.get("error", {}).get("key")
-        reads = {*scene.nodes.get(node, {}).get("reads", ()), failed_on}
-        missing = sorted(
-            key for key in reads if key and key not in payload and (key in moment.before or key == failed_on)
-        )
-        if failed_on not in missing:
-            missing = [key for key in missing if moment.before[key] not in ([], {}, "", 0, None)]
-        if missing:
-            yield Found(
-                "mistake" if failed_on in missing else "note",
-                moment.number,
-                f"{code(node)} looks up {codes(missing)}, but a node started by Send sees only its payload, not the "
-                f"board, and the payload has no such key. Put {codes(missing)} in each Send.",
-                node,
-                keys=frozenset(missing),
-            )
-
-
-KINDS = (
-    key_not_in_schema,
-    input_key_not_in_schema,
-    state_changed_not_returned,
-    router_changes_state,
-    type_hint_hides_key,
-    subgraph_key_not_shared,
-    parent_key_not_shared,
-    send_payload_lacks_key,
-)
+def _is_copy(scene: Scene, task: Task, key: str) -> bool:
+    """Whether a router is given a container of its own for the key, and not the board's."""
+    just_merged = bool(scene.reducers.get(key)) and key in keys_written(task)
+    return just_merged or scene.shape["style"] == "pydantic"

@@ -49,14 +49,14 @@ class _Spy:
 
     def __init__(self, session: Session, parts: Sequence[Any], branch: Any = None) -> None:
         self._session, self._parts, self._branch = session, parts, branch
-        function = code.function_of(parts[0])
-        self._interrupter = function if function and "interrupt" in code.mentions(function).names else None
+        bodies = code.bodies_of(parts[0])
+        self._asking_code = bodies if any(map(_may_pause, bodies)) else []
 
     def _call(self, state: Any, config: Any) -> _Call:
         task = self._session.tasks[config[CONF][CONFIG_KEY_TASK_ID]]
-        if self._interrupter:
+        if self._asking_code:
             _watch_for_resume(
-                task, Surroundings(self._interrupter, config[CONF][CONFIG_KEY_RUNTIME].store), config
+                task, Surroundings(self._asking_code, config[CONF][CONFIG_KEY_RUNTIME].store), config
             )
         return _Call(task, self._branch, state)
 
@@ -73,13 +73,17 @@ class _Spy:
         return call.value
 
 
+def _may_pause(body: code.Body) -> bool:
+    return "interrupt" in body.mentions.names
+
+
 def _watch_for_resume(task: TaskLog, surroundings: Surroundings, config: Any) -> None:
     """interrupt() writes down each answer as it hands it over: that is the moment to look."""
     send = config[CONF][CONFIG_KEY_SEND]
 
     def look_then_send(writes: Any) -> None:
-        config[CONF][CONFIG_KEY_SEND] = send
-        if any(channel == RESUME for channel, _ in writes) and (repeated := surroundings.added_to()):
+        answered = any(channel == RESUME for channel, _ in writes)
+        if answered and (repeated := surroundings.added_to(task.task.name, task.run.graph)):
             task.entry["repeated"] = repeated
         send(writes)
 

@@ -152,6 +152,8 @@ class TaskLog:
         route["chose"] = [_answer_text(answer) for answer in answers]
         if assigned := given.assigned():
             route["assigned"] = assigned
+        if resized := given.resized():
+            route["mutated"] = resized
         for answer in answers:
             if isinstance(answer, Send):
                 self._chosen.append(

@@ -76,6 +76,7 @@ def findings_on(exercise):
         "mend_returns": ["receive", "refund", "decline"],
         "mend_dispatch": ["call_van"],
         "mend_cards": ["write_card", "sender"],
+        "mend_payout": ["settle", "pay"],
     }.items(),
 )
 def test_the_whiteboard_diagnoses_the_first_ten_cases(name, culprits):

@@ -1,0 +1,155 @@
+"""Runs that failed inside a node or a router, mostly over what it found in the state."""
+
+import re
+
+from ..schema import END
+from ..values import listing, show
+from .failure import Failure
+from .scene import ROOT, reachable, sources
+from .wording import code, codes, respelt
+
+# A service that is down is no mistake in the graph. These errors are.
+_SLIPS = {
+    "AttributeError",
+    "IndexError",
+    "InvalidUpdateError",
+    "KeyError",
+    "NameError",
+    "TypeError",
+    "UnboundLocalError",
+}
+_USED_AS_DICT = re.compile(
+    r"'(\w+)' (?:object )?(?:is not (?:subscriptable|a mapping|iterable|a container)|does not support item"
+    r"|has no attribute '(?:get|items|keys|values|update|setdefault|pop|copy)')"
+)
+_USED_AS_OBJECT = re.compile(r"'dict' object has no attribute '(\w+)'")
+_NOT_TEXT = re.compile(r"True|False|None|-?\d+|<.*>")
+
+
+def state_accessed_wrongly(failure: Failure) -> str | None:
+    scene, reads = failure.scene, failure.scene.reads(failure.node)
+    schemas = scene.shape.get("schema"), scene.nodes[failure.node].get("schema") if failure.task else None
+    if (found := _USED_AS_DICT.search(failure.error["text"])) and found[1] in schemas:
+        key = min(reads & scene.reducers.keys(), default="key")
+        return (
+            f"{failure.who} treats the state as a dict, but it is a {code(found[1])} object. "
+            f'Read state.{key}, not state["{key}"].'
+        )
+    if (found := _USED_AS_OBJECT.match(failure.error["text"])) and found[1] in {*reads, *scene.reducers}:
+        return (
+            f'{failure.who} uses state.{found[1]}, but it is given a dict. Write state["{found[1]}"] instead.'
+        )
+    return None
+
+
+def label_not_in_map(failure: Failure) -> str | None:
+    route = failure.route
+    if not route or not route.get("chose"):
+        return None
+    edges = failure.scene.edges_from(failure.node, "conditional")
+    labels = [edge.get("label", edge["target"]) for edge in edges if edge.get("router") == route["router"]]
+    wrong = failure.key or next(
+        (answer for answer in route["chose"] if answer not in labels), route["chose"][0]
+    )
+    if wrong == "None" and not failure.key:
+        return (
+            f"{failure.who} returned None. Every path through it must return a label, a node's name or END."
+        )
+    if not labels:
+        return None
+    # A trace holds labels as text. Only the error tells True from "True".
+    answer = _as_typed(wrong, is_text=bool(failure.key))
+    labels_are_text = wrong in labels and not failure.key
+    known = listing(_as_typed(label, labels_are_text or not _NOT_TEXT.fullmatch(label)) for label in labels)
+    return (
+        f"{failure.who} returned {answer}, but its targets are only {known}. Return exactly one of those, or add "
+        "this one to its path map."
+    )
+
+
+def _as_typed(label: str, is_text: bool) -> str:
+    return "END" if label == END else show(label) if is_text else label
+
+
+def join_ran_early(failure: Failure) -> str | None:
+    """The node missed a value while a longer branch was still on its way to it."""
+    scene, node = failure.scene, failure.node
+    if not failure.task or not failure.unset_keys:
+        return None
+    fixed = [edge for edge in scene.shape["edges"] if edge["kind"] == "fixed" and edge["source"] != node]
+    under_way = reachable(
+        (task["node"] for task in scene.last_tasks), {(e["source"], e["target"]) for e in fixed}
+    )
+    came = sources(failure.task["via"])
+    late = [edge["source"] for edge in fixed if edge["target"] == node and edge["source"] in under_way]
+    if not late or not came:
+        return None
+    together = ", ".join(f'"{source}"' for source in dict.fromkeys([*came, *late]))
+    return (
+        f"{code(node)} ran straight after {codes(came)}, before {codes(late)} had finished, and found no "
+        f"{codes(failure.unset_keys)}. Separate edges do not wait for each other. Join them with "
+        f'add_edge([{together}], "{node}"), or add {code(node)} with defer=True.'
+    )
+
+
+def key_read_before_set(failure: Failure) -> str | None:
+    keys, scene = failure.unset_keys, failure.scene
+    if not keys or failure.where not in ("node", "router"):
+        return None
+    opening = f"{failure.who} reads {codes(keys)} before anything has written it"
+    if keys[0] in scene.opening.get("dropped", ()):
+        return f"{opening}: the input had it, but the graph's input schema does not. Add it to that schema."
+    if failure.says("NoneType"):
+        return f"{opening}, and gets None. Pass {codes(keys)} in the input, or write it in an earlier step."
+    return (
+        f"{opening}; a TypedDict has no default values. Pass {codes(keys)} in the input, write it in an earlier "
+        f'step, or read it with state.get("{keys[0]}").'
+    )
+
+
+def key_not_in_state(failure: Failure) -> str | None:
+    key, scene = failure.key, failure.scene
+    if key in scene.reducers or key not in scene.reads(failure.node) or "input" in (failure.task or {}):
+        return None
+    if ROOT in scene.reducers:
+        fix = "In a state that declares no keys, each update replaces all of it. Declare the keys in a TypedDict."
+    elif meant := respelt(key, scene.reducers):
+        fix = f"Did you mean {code(meant)}?"
+    else:
+        fix = "Add it to the state's schema, and write it first."
+    return f"{failure.who} reads {code(key)}, but the state has no such key. {fix}"
+
+
+def state_does_not_validate(failure: Failure) -> str | None:
+    """A dataclass or Pydantic state is built afresh for each node, from whatever the board holds."""
+    scene = failure.scene
+    if failure.error["type"] not in ("ValidationError", "TypeError") or failure.where == "node":
+        return None
+    named = [
+        key for key in scene.reducers if re.search(rf"[\n']{re.escape(key)}['\n.]", failure.error["text"])
+    ]
+    if not named or scene.shape["style"] not in ("dataclass", "pydantic"):
+        return None
+    if missing := [key for key in named if key not in scene.final_board]:
+        reader = codes(scene.ending.get("next", ())) or "the next node"
+        return (
+            f"The state requires {codes(missing)}, and nothing had written it when {reader} was due. Pass it in "
+            "the input, or give it a default."
+        )
+    key, writers = named[0], failure.writers(named[0])
+    who = code(writers[-1]["node"]) if writers else "The input"
+    value = dict(writers[-1]["writes"])[key] if writers else scene.final_board[key]
+    return (
+        f"{who} put {show(value, 40)} in {code(key)}, which the state's schema does not allow. Use a value of the "
+        "declared type."
+    )
+
+
+def slip_in_code(failure: Failure) -> str | None:
+    if failure.error["type"] not in _SLIPS or failure.where not in ("node", "router"):
+        return None
+    about = f" on {code(failure.key)}" if failure.key else ""
+    return (
+        f"{failure.who} raised {failure.error['type']}{about}, in its own code. To see the line, call the function "
+        "on the board as it was before this step."
+    )

@@ -1,0 +1,82 @@
+"""The error that ended a run, laid out for the kinds that explain one."""
+
+from dataclasses import dataclass
+
+from ..schema import START, Error, Route, Task
+from .scene import Scene, keys_written
+from .wording import code, router_after, sentence
+
+
+def same_error(one: Error, other: Error | None) -> bool:
+    """On its way out of a subgraph, an error's text may grow."""
+    if other is None or one["type"] != other["type"]:
+        return False
+    return one["text"] in other["text"] or other["text"] in one["text"]
+
+
+@dataclass(frozen=True)
+class Failure:
+    scene: Scene
+    error: Error
+
+    def says(self, *phrases: str) -> bool:
+        return any(phrase in self.error["text"] for phrase in phrases)
+
+    @property
+    def where(self) -> str:
+        return self.error.get("where", "")
+
+    @property
+    def key(self) -> str:
+        """The key that was being merged, or the one that a KeyError or an AttributeError missed."""
+        return self.error.get("key", "")
+
+    @property
+    def task(self) -> Task | None:
+        return next((task for task in self.scene.last_tasks if task.get("error") == self.error), None)
+
+    @property
+    def node(self) -> str:
+        return self.task["node"] if self.task else START
+
+    @property
+    def route(self) -> Route | None:
+        """The router's call, if it was a router that failed."""
+        routes = (self.task or self.scene.start_task).get("routes")
+        return routes[-1] if routes and self.where == "router" else None
+
+    @property
+    def who(self) -> str:
+        """The node or the router that failed, to open a sentence."""
+        return sentence(router_after(self.node, self.route["router"])) if self.route else code(self.node)
+
+    @property
+    def for_want_of_key(self) -> str:
+        return f" {self.who} then failed for want of {code(self.key)}." if self.task and self.key else ""
+
+    @property
+    def came_from_subgraph(self) -> bool:
+        inner_runs = self.task.get("inner", ()) if self.task else ()
+        return any(same_error(self.error, inner["ending"].get("error")) for inner in inner_runs)
+
+    @property
+    def suspect_keys(self) -> set[str]:
+        """The keys whose values the failed code may have tripped over."""
+        scene = self.scene
+        if self.key in scene.reducers or self.key in scene.reads(self.node):
+            return {self.key}
+        if self.task is None:  # a state object could not be built, and the error lists its fields
+            return {key for key in scene.reducers if self.says(f"\n{key}\n", f"'{key}'")}
+        return {self.key, *scene.reads(self.node)}
+
+    @property
+    def unset_keys(self) -> list[str]:
+        """The keys of the state that the failed code needed and that had no value."""
+        board = self.scene.final_board
+        declared = sorted(self.suspect_keys & self.scene.reducers.keys())
+        if self.says("NoneType"):  # state.get(key) gave None, or a field's default did
+            return [key for key in declared if board.get(key) is None]
+        return [key for key in declared if key == self.key and key not in board]
+
+    def writers(self, key: str) -> list[Task]:
+        return [task for task in self.scene.last_tasks if key in keys_written(task)]

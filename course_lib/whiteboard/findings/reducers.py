@@ -1,0 +1,102 @@
+"""Reducers that did something else than the node expected."""
+
+from collections.abc import Iterator
+
+from ..codec import tag
+from ..schema import Value
+from ..values import show
+from .found import Found, Sighting, habits
+from .scene import Merge, Scene
+from .wording import code, codes, words_in
+
+# What a node is called is the only sign of whether it meant to take something away.
+_REMOVING = {"clean", "cleanup", "clear", "delete", "discard", "drain", "drop", "empty", "filter", "flush"}
+_REMOVING |= {"forget", "prune", "purge", "remove", "reset", "trim", "truncate", "wipe"}
+
+
+def is_empty(value: Value) -> bool:
+    return value["items"] == [] if tag(value) in ("set", "tuple") else value in ([], {}, "", 0)
+
+
+def value_spread_into_list(scene: Scene) -> Iterator[Found]:
+    for merge in scene.merges():
+        is_text = isinstance(merge.written, str) and len(merge.written) > 1
+        is_dict = isinstance(merge.written, dict) and merge.written and not tag(merge.written)
+        if (is_text or is_dict) and isinstance(merge.old, list) and merge.new == [*merge.old, *merge.written]:
+            what, how = ("bare text", "it letter by letter") if is_text else ("a bare dict", "only its keys")
+            text = (
+                f"{code(merge.node)} returned {what} for the list {code(merge.key)}, and the reducer added {how}. "
+                f"Wrap it in a list: [{show(merge.written, 30)}]."
+            )
+            yield Found("mistake", merge.moment.number, text, merge.key)
+
+
+def reducer_works_in_place(scene: Scene) -> Iterator[Found]:
+    for merge in scene.merges():
+        if merge.key in merge.moment.step.get("twice", ()) or _went_in_twice(merge):
+            text = (
+                f"The reducer {code(scene.reducers[merge.key])} changes the old value of {code(merge.key)} in place. "
+                "LangGraph also calls it to prepare a router's view, so the update went in twice. Return a new "
+                "value, such as old + new."
+            )
+            yield Found("mistake", merge.moment.number, text, merge.key)
+
+
+def _went_in_twice(merge: Merge) -> bool:
+    """The recorder cannot see it happen when the router is given a copy, as a Pydantic state is."""
+    if "routes" not in merge.task or "mutated" in merge.task or len(merge.moment.step["tasks"]) > 1:
+        return False
+    if not all(isinstance(value, list) for value in (merge.old, merge.written, merge.new)):
+        return False
+    return bool(merge.written) and merge.new[len(merge.old) :] == merge.written * 2
+
+
+def empty_update_does_not_clear(scene: Scene) -> Iterator[Found]:
+    attempts, adders, empty = [], set(), {}
+    for merge in scene.merges():
+        if not is_empty(merge.written):
+            adders.add((merge.node, merge.key))
+        elif not is_empty(merge.old) and _meant_to_clear(scene, merge) and not is_empty(merge.new):
+            attempts.append(Sighting(merge.moment.number, merge.node, merge.key))
+            empty[merge.key] = show(merge.written)
+    # A node that adds at other times has merely nothing to add this time.
+    attempts = [seen for seen in attempts if _removes(seen.node) or (seen.node, seen.key) not in adders]
+    for step, nodes, keys in habits(attempts):
+        text = (
+            f"{codes(nodes)} returned {empty[keys[0]]} for {codes(keys)}. Its reducer merged in nothing, so "
+            f'{code(keys[0])} keeps all that it had. To empty it, return {{"{keys[0]}": Overwrite({empty[keys[0]]})}}.'
+        )
+        yield Found("note", step, text, keys[0], keys=keys)
+
+
+def _removes(node: str) -> bool:
+    return not _REMOVING.isdisjoint(words_in(node))
+
+
+def _meant_to_clear(scene: Scene, merge: Merge) -> bool:
+    if "input" in merge.task or "inner" in merge.task:
+        return False
+    spelt_out = merge.written in ([], {}) and "empties" in scene.nodes.get(merge.node, {})
+    return spelt_out or _removes(merge.node) or merge.key in merge.task.get("assigned", ())
+
+
+def shorter_list_does_not_remove(scene: Scene) -> Iterator[Found]:
+    for merge in scene.merges():
+        if _is_selection(scene, merge):
+            outcome = "nothing was removed" if merge.new == merge.old else "those are now there twice"
+            text = (
+                f"{code(merge.node)} returned some of the items that {code(merge.key)} already had. Its reducer "
+                f"merges them with the old list, so {outcome}. To keep only those, wrap the list in Overwrite(...)."
+            )
+            yield Found("note", merge.moment.number, text, merge.key, keys=[merge.key])
+
+
+def _is_selection(scene: Scene, merge: Merge) -> bool:
+    old, written, new = merge.old, merge.written, merge.new
+    if not all(isinstance(value, list) for value in (old, written, new)):
+        return False
+    if not 0 < len(written) < len(old) <= len(new) or merge.key not in scene.own_reads(merge.node):
+        return False
+    # A message has an id, so it cannot equal an old one by chance.
+    telling = _removes(merge.node) or len(written) > 1 and tag(written[0]) == "message" and "id" in written[0]
+    return telling and all(item in old for item in written)

@@ -1,0 +1,39 @@
+"""Phrases that the findings share. Names go in backticks, which the player shows as code."""
+
+import re
+from collections.abc import Collection, Iterable
+from difflib import get_close_matches
+
+from ..values import listing, name_of
+
+
+def code(name: str) -> str:
+    return f"`{name_of(name)}`"
+
+
+def codes(names: Iterable[str], word: str = "and") -> str:
+    return listing(map(code, names), word)
+
+
+def router_after(source: str, name: str = "the router") -> str:
+    return f"the router{'' if name == 'the router' else ' ' + code(name)} after {code(source)}"
+
+
+def sentence(text: str) -> str:
+    return text[0].upper() + text[1:]
+
+
+def it_or_them(names: Collection[str]) -> str:
+    return "it" if len(names) == 1 else "them"
+
+
+def respelt(name: str, known: Iterable[str]) -> str | None:
+    """The known name that this one may be a misspelling of."""
+    spellings = {other.lower(): other for other in known}
+    close = get_close_matches(name.lower(), spellings, n=1, cutoff=0.7)
+    return spellings[close[0]] if close else None
+
+
+def words_in(name: str) -> set[str]:
+    """`clear_cart` and `clearCart` both hold "clear" and "cart"."""
+    return {word.lower() for word in re.findall("[A-Z]?[a-z]+", name)}

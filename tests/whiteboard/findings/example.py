@@ -1,0 +1,70 @@
+"""How the example graphs are declared, wired and run."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+
+from langchain_core.messages import AIMessage
+from langgraph.graph import END, START, StateGraph
+from langgraph.types import Command
+
+from course_lib.whiteboard import record
+
+THREAD = {"configurable": {"thread_id": "t"}}
+
+
+@dataclass
+class Example:
+    name: str
+    play: Callable  # builds the graph afresh and returns its trace
+    kind: str | None = None  # the mistake that it makes, or that it looks like
+    culprits: tuple = ()  # what the findings must name; none for a correct graph
+    involved: tuple = ()  # other nodes that they may name
+    level: str | None = None  # the least level for a faulty graph, the most for a correct one
+
+
+def faulty(kind, culprits, involved="", level="mistake"):
+    return lambda play: Example(play.__name__, play, kind, (*culprits.split(),), (*involved.split(),), level)
+
+
+def look_alike(kind, level=None):
+    """A correct graph. With level="note" its intent cannot be known, and it may get a note."""
+    return lambda play: Example(play.__name__, play, kind, level=level)
+
+
+def ordinary(play):
+    return Example(play.__name__, play)
+
+
+def wire(state, paths, *functions, **named):
+    """A builder with these nodes, and the fixed edges of `paths`: "START a b, a c END"."""
+    builder = state if isinstance(state, StateGraph) else StateGraph(state)
+    for name, node in ({function.__name__: function for function in functions} | named).items():
+        builder.add_node(name, node)
+    for path in paths.split(","):
+        for source, target in pairwise({"START": START, "END": END}.get(name, name) for name in path.split()):
+            builder.add_edge(source, target)
+    return builder
+
+
+def run(graph, inputs, config=None, *, then=(), answer=True, **compile_with):
+    """Record `inputs` and each input of `then`. With no `then`, every pause is answered."""
+    if isinstance(graph, StateGraph):
+        graph = graph.compile(**compile_with)
+    trace = record(graph, inputs, config)
+    for later in then:
+        trace = record(graph, later, config, after=trace)
+    while trace.status == "paused" and not then:
+        trace = record(graph, Command(resume=answer), config, after=trace)
+    return trace
+
+
+def idle(state):
+    """A node that changes nothing."""
+    return {}
+
+
+def asks_for(*tools, **args):
+    """A model's reply that calls each of these tools."""
+    calls = [{"name": name, "args": args, "id": f"{name}-{number}"} for number, name in enumerate(tools)]
+    return AIMessage("", tool_calls=calls)
