@@ -2,7 +2,8 @@
 
     python scripts/benchmark_player.py [--steps 2000] [--chromium PATH]
 
-Times are taken in the page and include style and layout. Each is also given as a share of its budget.
+Times are taken in the page and include style and layout. The CPU figure is all that the page's main thread
+did for each move, painting included; unlike the others, it hardly depends on what else the machine is doing.
 """
 
 import argparse
@@ -65,11 +66,20 @@ def visit(page: Page, trace: Trace, folder: str) -> float:
     return page.evaluate(OPENED)
 
 
-def report(what: str, times: list[float], budget: float) -> None:
-    slow = quantiles(times, n=20, method="inclusive")[-1]
+def report(what: str, times: list[float], budget: float, more: str = "") -> None:
+    middle, slow = median(times), quantiles(times, n=20, method="inclusive")[-1]
     print(
-        f"{what:<28} median {median(times):6.1f} ms   95% {slow:6.1f} ms   {slow / budget:.2f} of {budget} ms"
+        f"{what:<22} median {middle:6.1f} ms ({middle / budget:.2f} of {budget})   95% {slow:6.1f} ms   {more}"
     )
+
+
+def report_moves(what: str, page: Page, positions: list[int], budget: float) -> None:
+    session = page.context.new_cdp_session(page)
+    session.send("Performance.enable", {"timeDomain": "threadTicks"})
+    times = page.evaluate(MOVES, positions)
+    metrics = {it["name"]: it["value"] for it in session.send("Performance.getMetrics")["metrics"]}
+    session.detach()
+    report(what, times, budget, f"CPU {1000 * metrics['TaskDuration'] / len(positions):.1f} ms")
 
 
 def main() -> None:
@@ -85,10 +95,10 @@ def main() -> None:
         page = playwright.chromium.launch(executable_path=arguments.chromium).new_page()
         visit(page, lesson, folder)
         laps = [*range(1, len(lesson.steps) + 1), 0] * 20
-        report("A step of lesson 3", page.evaluate(MOVES, laps), 16)
+        report_moves("A step of lesson 3", page, laps, 16)
         report(f"Opening {steps:,} steps", [visit(page, chat, folder) for _ in range(5)], 1000)
-        report("A jump among them", page.evaluate(MOVES, [n * 7919 % steps for n in range(1, 101)]), 50)
-        report("A step near their end", page.evaluate(MOVES, list(range(max(1, steps - 100), steps))), 16)
+        report_moves("A jump among them", page, [n * 7919 % steps for n in range(1, 101)], 50)
+        report_moves("A step near their end", page, list(range(max(1, steps - 100), steps)), 16)
         visit(page, forty_nodes(), folder)
         print(f"Names in a 40-node graph are {page.evaluate(NAME_SIZE):.1f} px high")
 

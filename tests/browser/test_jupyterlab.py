@@ -104,6 +104,10 @@ def test_a_lesson_plays_by_mouse_and_keyboard_and_its_control_records_a_new_run(
     field.fill("Can I pay by card?")
     field.press("Enter")
     expect(row(panel, "question")).to_contain_text("pay by card", timeout=PATIENCE)
+    example = panel.locator("datalist option").first.get_attribute("value")
+    panel.locator("select").select_option(index=0)
+    expect(row(panel, "question")).to_contain_text(example, timeout=PATIENCE)
+    expect(field).to_have_value(example)
     expect(panel.locator(".whiteboard")).to_have_count(1)
 
     page.evaluate("jupyterapp.commands.execute('apputils:change-theme', {theme: 'JupyterLab Dark'})")

@@ -15,20 +15,35 @@ from course_lib.whiteboard.display.picker import Picker
 from course_lib.whiteboard.display.presets import combinations, settings_of
 
 
+def _dressed(control: Any) -> list[Any]:
+    """A control sized for a row above the player, and anything that goes with it."""
+    control.layout.margin = "2px 16px 6px 2px"
+    if control.has_trait("continuous_update"):
+        control.continuous_update = False  # one run for each change, not for each keystroke
+    if control.has_trait("style") and control.style.has_trait("description_width"):
+        control.style.description_width = "initial"
+    if isinstance(control, widgets.Text | widgets.Dropdown | widgets.Checkbox) and not control.layout.width:
+        control.layout.width = "28em" if isinstance(control, widgets.Text) else "auto"
+    if not isinstance(control, widgets.Combobox) or not control.options:
+        return [control]
+
+    # A browser suggests only the options that match what is in the box, so these get a menu of their own.
+    menu = widgets.Dropdown(options=control.options, description="or pick")
+    menu.layout.width, menu.layout.margin, control.layout.margin = "14em", control.layout.margin, "2px"
+    menu.style.description_width = "initial"
+    widgets.dlink((control, "value"), (menu, "value"), lambda text: text if text in menu.options else None)
+    widgets.dlink((menu, "value"), (control, "value"), lambda text: control.value if text is None else text)
+    return [control, menu]
+
+
 class Panel(widgets.interactive):
+    children: Any
+
     def __init__(self, fn: Callable[..., Any], controls: dict[str, Any]) -> None:
         self._outcome: Outcome | None = None
         super().__init__(fn, {}, **controls)
         self.layout.flex_flow, self.out.layout.width = "row wrap", "100%"
-        for control in self.children[:-1]:
-            control.layout.margin = "2px 20px 6px 2px"
-            if control.has_trait("continuous_update"):
-                control.continuous_update = False  # one run for each change, not for each keystroke
-            if control.has_trait("style") and control.style.has_trait("description_width"):
-                control.style.description_width = "initial"
-            if isinstance(control, widgets.Text | widgets.Textarea | widgets.Dropdown):
-                control.layout.width = control.layout.width or "auto"
-                control.layout.flex = "0 1 34em" if isinstance(control.value, str) else "0 1 18em"
+        self.children = [*(part for it in self.children[:-1] for part in _dressed(it)), self.out]
 
     def update(self, *_: Any) -> None:
         """The first run is captured, so that the cell's text is the same with or without a browser."""

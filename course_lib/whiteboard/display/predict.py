@@ -1,5 +1,6 @@
 """predict: the player, holding one step back until the learner has said what it does."""
 
+from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from course_lib.whiteboard.trace import Trace
 
 _ABSENT = object()
+_WHOLE = "__root__"
 _SAME, _FAILS = "No change", "The step fails"
 _REPLACED, _ADDED, _OTHER = "Only what is written now", "What it held, then what is written", "Something else"
 
@@ -41,12 +43,21 @@ def _dropped(moment: Moment) -> dict[str, str]:
     return {name: task["node"] for task in moment.step["tasks"] for name, _ in task.get("dropped", [])}
 
 
+def _by_its_own_keys(moment: Moment) -> Moment:
+    """A state such as a plain dict is one value to LangGraph, but a learner asks about its keys."""
+    before, after = moment.before.get(_WHOLE, {}), moment.after.get(_WHOLE, _ABSENT)
+    keyed = isinstance(before, dict) and isinstance(after, dict)
+    return replace(moment, before=before, after=after) if keyed else moment
+
+
 def _reason(key: str, moment: Moment, shape: Shape) -> str:
     writes = _writes(key, moment)
     if moment.step.get("unmerged"):
         return "The step did not finish, so nothing was merged."
     if node := _dropped(moment).get(key):
         return f"{node} returned `{key}`, but the state has no such key, so it was dropped."
+    if _writes(_WHOLE, moment) and key != _WHOLE:
+        return "This state has no keys of its own, so what a node returns stands for all of it."
     if not writes:
         return f"No node returned `{key}` in this step."
     who = " and ".join(f"{node} wrote `{show(value, 48)}`" for node, value in writes[:3])
@@ -78,11 +89,12 @@ def _how_it_changed(key: str, moment: Moment) -> list[str]:
 class Prediction(Exhibit):
     def __init__(self, trace: "Trace", number: int, key: str | None) -> None:
         self._playback, self._number, self._key = Playback(trace), number, key
-        self._run, self._moment = next(islice(moments(trace.data), number - 1, None))
+        self._run, moment = next(islice(moments(trace.data), number - 1, None))
+        self._moment = moment if key == _WHOLE else _by_its_own_keys(moment)
         self._shape = trace.data["graphs"][self._run["graph"]]
         self._nodes = trace.steps[number - 1].nodes
         declared = [it["name"] for it in self._shape["keys"]]
-        keys = dict.fromkeys([*declared, *self._moment.after, *_dropped(self._moment)])
+        keys = dict.fromkeys([*declared, *self._moment.before, *self._moment.after, *_dropped(self._moment)])
         if key is not None and key not in keys:
             raise ValueError(f"The board has no key {key!r}. Its keys are: {', '.join(keys) or 'none'}.")
 

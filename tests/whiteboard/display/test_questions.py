@@ -80,3 +80,9 @@ def test_a_question_needs_a_choice_and_a_right_option():
         Question("Which?", [Option("x", ""), Option("y", "")])
     with pytest.raises(ValueError, match="from 2"):
         Question("Which?", [Option("x", "", True)])
+
+
+def test_a_plain_dict_state_is_asked_about_by_its_keys():
+    trace = record(runs.line(("put", lambda state: {"b": 2}), state=dict), {"a": 1})
+    assert predict(trace, 1, "b").scene()["question"]["value"] == 2
+    assert predict(trace, 1, "a").scene()["question"]["answer"] == "`a` is not on the board."

@@ -63,3 +63,12 @@ def test_an_export_records_a_dozen_runs_at_most_and_moves_every_control(monkeypa
     labels = exported_labels(monkeypatch, n=(0, 1000), word=["a", "b"])
     assert len(labels) == 12
     assert labels[:3] == ["n: 500 · word: a", "n: 0 · word: a", "n: 500 · word: b"]
+
+
+def test_a_combobox_gets_a_menu_that_fills_it_in():
+    panel = explore(lambda word: runs.holding(word), word=ipywidgets.Combobox(value="a", options=["a", "b"]))
+    box, menu, _ = panel.children
+    menu.value = "b"
+    assert (box.value, panel.result.result["value"]) == ("b", "b")
+    box.value = "typed"
+    assert (menu.value, panel.result.result["value"]) == (None, "typed")

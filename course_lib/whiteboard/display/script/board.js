@@ -54,7 +54,7 @@ function drawBoard({ shape, frame, before, after, calm, asked, marked }, look) {
   const resting = new Map();
 
   const row = (name, kind, ...content) => {
-    const label = h("div.key", breakable(name), declared.get(name)?.private && [" ", tag("private")]);
+    const label = h("div.key", keyName(name), declared.get(name)?.private && [" ", tag("private")]);
     const value = h("div.value", content);
     const form = value.querySelector(".chat") ? "chatting" : value.querySelector(".merge, .items") ? "tall" : "";
     return h(`div.row.${kind}.${form}`, attrs({ "data-key": name }), label, value);
@@ -71,7 +71,7 @@ function drawBoard({ shape, frame, before, after, calm, asked, marked }, look) {
       const opening = given.get(name);
       const label = frame.step && opening.edited ? "edited" : opening.carried?.includes(name) ? "from the thread" : "input";
       // A key with a reducer starts out empty, without anybody having given it.
-      const empty = !frame.step && isDict(opening.value) && !Object.hasOwn(opening.value, name);
+      const empty = !frame.step && key?.reducer && isDict(opening.value) && !Object.hasOwn(opening.value, name);
       if (empty && label === "input") return row(name, "resting", held(look));
       return row(name, "written", drawReplacement({ old, value, label }, look));
     }

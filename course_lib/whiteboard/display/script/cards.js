@@ -20,7 +20,7 @@ function drawCard(task, title, { host, enter, secret }, look) {
   const small = { ...look, chars: width, items: 0 };
   const value = (it) => (isChat(it) || isMessage(it) ? h("span", summary(it, width)) : drawValue(it, small));
   const fact = (label, content, kind = "") => h(`div.fact.${kind}`, h("span.faint", label), " ", content);
-  const pair = (kind) => ([key, it]) => h(`div.write.${kind}`, attrs({ "data-key": key }), h("span.key", breakable(key)), " ", value(it));
+  const pair = (kind) => ([key, it]) => h(`div.write.${kind}`, attrs({ "data-key": key }), h("span.key", keyName(key)), " ", value(it));
   const listed = (label, names, kind) => names?.length > 0 && fact(label, h("span.atom", foldedText(names.map(nameOf).join(", "), width)), kind);
   const silent = task.status === "done" && !task.writes?.length && !task.dropped && !("returned" in task);
   const calls = task.calls ?? [];

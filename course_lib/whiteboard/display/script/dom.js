@@ -52,6 +52,8 @@ const button = (classes, click, ...children) => h(`button.${classes}`, attrs({ t
 const tag = (text, kind = "") => h(`span.tag.${kind}`, text);
 const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 const nameOf = (node) => (node === "__start__" ? "START" : node === "__end__" ? "END" : node);
+// LangGraph keeps a state without declared keys, such as a plain dict, under one name of its own.
+const keyName = (key) => (key === "__root__" ? "whole state" : breakable(key));
 const clamp = (value, low, high) => Math.max(low, Math.min(value, high));
 
 // A long name may wrap after an underscore, a dot or a bracket, rather than in the middle of a word.
