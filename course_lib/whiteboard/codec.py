@@ -41,7 +41,7 @@ EXACT_FORMS: dict[type, tuple[Callable[[Any], str], Callable[[str], Any]]] = {
 }
 
 _LARGEST_EXACT_INTEGER = 2**53
-_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+| id='\d+'(?=>)")  # the second is a mock's
 _MESSAGE_EXTRAS = ("additional_kwargs", "response_metadata", "usage_metadata", "invalid_tool_calls")
 _CHAT_ROLES = {HumanMessage: "human", AIMessage: "ai"}
 _BEYOND_TEXT = ("name", "tool_calls", *_MESSAGE_EXTRAS)

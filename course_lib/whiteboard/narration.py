@@ -44,6 +44,8 @@ def _how_it_began(run: Run, later: bool) -> str:
     edited = ", as edited by update_state" if opening.get("edited") else ""
     on_edited = ", on a board that update_state edited" if edited else ""
     match opening["kind"]:
+        case "resume" if opening.get("unasked"):
+            return f"The run is given the answer {show(opening.get('value'), 60)}, but nothing was waiting for one."
         case "resume":
             return f"The run is resumed with the answer {show(opening.get('value'), 60)}{on_edited}."
         case "continue":

@@ -198,6 +198,7 @@ class Opening(TypedDict):
     changes: list[Change]
     value: NotRequired[Value]  # the input, or the answer given to interrupt()
     edited: NotRequired[bool]  # update_state made the checkpoint that it starts from
+    unasked: NotRequired[bool]  # an answer came, but no interrupt() was waiting for one
     switched: NotRequired[bool]  # the run before it was on another thread
     carried: NotRequired[list[str]]  # keys that the thread already held
     dropped: NotRequired[list[str]]  # input keys that the graph does not take

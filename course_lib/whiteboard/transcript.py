@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from .codec import tag
 from .findings import Finding
 from .narration import is_call, say_ending, say_error, say_opening, say_step, say_waiting
-from .schema import Board, Change, Task, TraceData, Value
+from .schema import Board, Change, Opening, Task, TraceData, Value
 from .timeline import Moment, Passage, passages
 from .values import count, listing, printable, show
 
@@ -44,14 +44,8 @@ def _run(passage: Passage, findings: list[Finding]) -> Iterator[str]:
         if fresh or opening.get("switched"):  # the board before is no earlier form of this one
             yield from _indented(_value(f"{key} = ", value))
         elif key in changed:
-            yield from _indented(
-                _change(
-                    changed[key],
-                    passage.board_before,
-                    board,
-                    _reducer(passage, key) if opening["kind"] == "input" else None,
-                )
-            )
+            how = _reducer(passage, key) if _brings(opening, key) else None
+            yield from _indented(_change(changed[key], passage.board_before, board, how))
     if not board and opening["kind"] == "input" and opening.get("value") not in (None, {}):
         yield f"  input: {show(opening['value'], _WIDTH)}"
     if passage.previous is None:
@@ -68,6 +62,12 @@ def _run(passage: Passage, findings: list[Finding]) -> Iterator[str]:
     yield say_ending(run, later=passage.previous is not None)
     yield from (f"Not seen: {text}" for text in run.get("unseen", ()))
     yield from _findings(findings, passage.last)
+
+
+def _brings(opening: Opening, key: str) -> bool:
+    """Whether new input holds the key. Otherwise it changed between the runs, in a way that was not seen."""
+    given = opening.get("value") if opening["kind"] == "input" else None
+    return isinstance(given, dict) and key in (given["fields"] if tag(given) == "record" else given)
 
 
 def _reducer(passage: Passage, name: str) -> str | None:

@@ -7,6 +7,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from unittest.mock import Mock
 
 import pytest
 from langchain_core.callbacks import BaseCallbackHandler
@@ -255,3 +256,12 @@ def test_an_errors_help_links_are_left_out():
     graph = wired("START>a", a=lambda state: TypeAdapter(list[int]).validate_python(["x", "y"])).compile()
     text = record(graph, {}).data["runs"][0]["ending"]["error"]["text"]
     assert "input_value='y'" in text and "http" not in text
+
+
+def test_a_timeout_and_a_mock_read_the_same_in_every_run():
+    async def slow(state):
+        await asyncio.sleep(60)
+
+    graph = wired("START>slow", slow=(slow, {"timeout": 0.01})).compile()
+    text = repr(asyncio.run(arecord(graph, {"value": Mock()})))
+    assert "value = <Mock>" in text and "NodeTimeoutError" in text and "elapsed" not in text

@@ -172,3 +172,17 @@ def test_a_fork_with_new_input_says_so_and_abandons_nothing():
     trace = record(graph, {"n": 9}, after_a.config, after=first)
     assert "from the board after step 1, and is given {n: 9}." in repr(trace)
     assert trace.findings == []
+
+
+def test_an_answer_on_a_thread_that_never_asked_is_not_called_a_resume(saver):
+    graph = wired("START>ask", ask=ask).compile(checkpointer=saver)
+    record(graph, {}, thread())
+    assert "but nothing was waiting for one" in repr(record(graph, Command(resume="yes"), thread("mistyped")))
+    assert "is resumed with the answer" in repr(record(graph, Command(resume="yes"), thread()))
+
+
+def test_what_an_unrecorded_run_added_is_not_put_down_to_the_input():
+    graph = wired("START>a").compile(checkpointer=InMemorySaver())
+    first = record(graph, {}, thread())
+    graph.invoke({}, thread())
+    assert 'remembers.\n  log: ["a"] → ["a", "a"]\n' in repr(record(graph, {}, thread(), after=first))

@@ -15,6 +15,7 @@ from ..schema import Error
 _MAX_TEXT = 4_000
 # LangGraph's and Pydantic's links say nothing about this run, and Pydantic's differ from version to version.
 _HELP_LINK = re.compile(r"\n *For (?:troubleshooting, visit:|further information visit) .*")
+_ELAPSED = re.compile(r" \(elapsed: [\d.]+s\)")
 
 
 def summary(error: BaseException, where: Any = None) -> Error:
@@ -22,7 +23,7 @@ def summary(error: BaseException, where: Any = None) -> Error:
         text = without_addresses(str(error))
     except Exception:
         text = describe(error)
-    text = _HELP_LINK.sub("", text)
+    text = _ELAPSED.sub("", _HELP_LINK.sub("", text))
     found = Error(type=type(error).__name__, text=text if len(text) <= _MAX_TEXT else text[:_MAX_TEXT] + "…")
     if where:
         found["where"] = where

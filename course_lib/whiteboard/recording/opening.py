@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from langgraph._internal._constants import CONF, CONFIG_KEY_RESUMING
+from langgraph._internal._constants import CONF, CONFIG_KEY_RESUMING, INTERRUPT
 from langgraph.types import Command, Send
 
 from ..codec import encode
@@ -28,6 +28,8 @@ def opening_of(loop: Any, keys: list[str], arrows: Arrows, marks: dict[str, Mark
     opening = Opening(kind="continue" if resuming else "input", changes=[])
     if command and command.resume is not None:
         opening["kind"], opening["value"] = "resume", encode(command.resume)
+        if not any(channel == INTERRUPT for _, channel, _ in loop.checkpoint_pending_writes):
+            opening["unasked"] = True
     elif not resuming and not command:
         opening["value"] = encode(given)
     if carried := [key for key in keys if key in saved]:
