@@ -40,7 +40,7 @@ def _keys_that_differ(left: Board, right: Board) -> list[str]:
 def _first_board_difference(left: TraceData, right: TraceData) -> Difference | None:
     inputs = [apply({}, data["runs"][0]["opening"]["changes"]) for data in (left, right)]
     if keys := _keys_that_differ(*inputs):
-        return {"position": 0, "keys": keys, "text": f"The inputs differ in {', '.join(keys)}."}
+        return {"position": 0, "keys": keys, "text": f"The starting boards differ in {', '.join(keys)}."}
     for (_, one), (_, other) in zip(moments(left), moments(right), strict=False):
         if keys := _keys_that_differ(one.after, other.after):
             text = f"After step {one.number} the boards differ in {', '.join(keys)}."

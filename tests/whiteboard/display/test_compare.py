@@ -19,7 +19,7 @@ def test_the_same_path_with_another_board():
 
 def test_other_inputs_and_then_another_path():
     assert differences(runs.loop(1, question="x"), runs.loop(2)) == [
-        (0, "The inputs differ in question."),
+        (0, "The starting boards differ in question."),
         (2, "In step 2, “a” runs answer and “b” runs rewrite."),
     ]
 
