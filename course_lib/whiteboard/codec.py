@@ -43,7 +43,7 @@ EXACT_FORMS: dict[type, tuple[Callable[[Any], str], Callable[[str], Any]]] = {
 _LARGEST_EXACT_INTEGER = 2**53
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+| id='\d+'(?=>)")  # the second is a mock's
 _MESSAGE_EXTRAS = ("additional_kwargs", "response_metadata", "usage_metadata", "invalid_tool_calls")
-_CHAT_ROLES = {HumanMessage: "human", AIMessage: "ai"}
+_CHAT_ROLES: dict[type, str] = {HumanMessage: "human", AIMessage: "ai"}
 _BEYOND_TEXT = ("name", "tool_calls", *_MESSAGE_EXTRAS)
 
 
@@ -144,6 +144,8 @@ class _Encoder:
             return self._record(value, ("node", "arg"))
         if isinstance(value, Interrupt):
             return self._record(value, ("value",))
+        if type(value).__module__ == "numpy" and value.ndim == 0 and isinstance(value.item(), (int, float)):
+            return self.encode(value.item())
         # A field kept out of its object's repr is often a secret.
         if isinstance(value, BaseModel):
             shown = [name for name, field in type(value).model_fields.items() if field.repr]

@@ -296,3 +296,8 @@ def test_plain_data_that_a_step_leaves_alone_is_not_encoded_again(monkeypatch):
     table["0"].append("in place")
     changes = watcher.look({"value": table | {"new": 1, "newer": 2}}, ["value"])
     assert changes[0]["value"] == {"0": [0, "in place"], "newer": 2}
+
+
+def test_numpys_numbers_are_numbers():
+    found = board_after([numpy.int64(6), numpy.float32(0.5), numpy.bool_(True)])
+    assert repr(found) == "[6, 0.5, True]"

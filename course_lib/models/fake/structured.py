@@ -30,7 +30,7 @@ class Form:
         self.passed = False
 
     def fill(self) -> dict[str, Any]:
-        values = {}
+        values: dict[str, Any] = {}
         for name in sorted(self.fields, key=lambda name: bool(set(words(name)) & {*_REASON, "confidence"})):
             field = plain(self.fields[name])
             value = self._value(name, field)
