@@ -5,13 +5,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from types import CodeType
 from typing import Any, NamedTuple
 
 ANY_KEY = "*"
 
 _GROWING_METHODS = {"append", "appendleft", "add", "extend", "insert", "setdefault", "update", "write"}
-_COPIERS = {"asdict", "copy", "deepcopy", "model_copy", "model_dump", "replace"}
+_COPIERS = {"asdict", "copy", "deepcopy", "dict", "model_copy", "model_dump", "replace"}
+_PLUS = 0  # the argument of BINARY_OP
 
 # Each Python version spells its instructions differently. These bring them to one spelling.
 _NOISE = {
@@ -48,6 +50,7 @@ class Op(NamedTuple):
 class Lookup(NamedTuple):
     key: Op
     counted: bool = False  # only its len() is taken
+    plus: int | None = None  # a number that is added to it on the spot
 
 
 class Copy:
@@ -107,8 +110,10 @@ def _use(before: list[Op], after: list[Op]) -> Use | None:
             return None
         case [*_, Op("LOAD", "len")], [Op("CONST" | "LOAD") as key, Op("ITEM"), Op("CALL"), *_]:
             return Lookup(key, counted=True)
-        case _, [Op("CONST" | "LOAD") as key, Op("ITEM" | "COPY"), *_]:  # state[key], state[key] += ...
-            return Lookup(key)
+        case _, [Op("CONST" | "LOAD") as key, Op("ITEM" | "COPY"), *rest]:  # state[key], state[key] += ...
+            return Lookup(key, plus=_number_added(rest))
+        case _, [Op("ATTR", "get"), Op("CONST" | "LOAD") as key, Op("CONST"), Op("CALL"), *rest]:
+            return Lookup(key, plus=_number_added(rest))
         case _, [Op("ATTR", "get"), Op("CONST" | "LOAD") as key, *_]:
             return Lookup(key)
         case [*_, Op("CONST" | "LOAD") as key], [Op("CONTAINS_OP"), *_]:
@@ -118,15 +123,28 @@ def _use(before: list[Op], after: list[Op]) -> Use | None:
         case _, [Op("RETURN" | "DICT_UPDATE"), *_]:  # return state, {**state}
             return Copy()
         case (_, [Op("ATTR", name), *_]) | ([*_, Op("LOAD" | "ATTR", name)], _) if name in _COPIERS:
-            return Copy()
-        case _, [Op("ATTR", name), *_] | [Op("COPY"), Op("ATTR", name), *_]:
+            return _ANY_USE if _is_passed_on(after) else Copy()
+        case _, [Op("ATTR", name), *rest] | [Op("COPY"), Op("ATTR", name), *rest]:
             is_method = hasattr(dict, name) or name.startswith(("model_", "_"))
-            return _ANY_USE if is_method else Lookup(Op("CONST", name))
+            return _ANY_USE if is_method else Lookup(Op("CONST", name), plus=_number_added(rest))
         case [Op("LOAD", owner), Op("ATTR", method)], _:
             return Handover(owner, method)
         case [*_, Op("LOAD", helper)], _:
             return Handover(helper)
     return _ANY_USE
+
+
+def _number_added(after: list[Op]) -> int | None:
+    match after:
+        case [Op("CONST", int(number)), Op("BINARY_OP", operation), *_] if operation == _PLUS:
+            return number
+    return None
+
+
+def _is_passed_on(after: list[Op]) -> bool:
+    """Whether the next call's result goes into something else, as in `log.append(dict(state))`."""
+    following = next((then for op, then in pairwise(after) if op.name.startswith("CALL")), None)
+    return following is not None and following.name not in ("RETURN", "STORE", "BINARY_OP", "DICT_UPDATE")
 
 
 def _read_back(ops: list[Op]) -> Iterator[str]:

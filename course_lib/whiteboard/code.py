@@ -19,17 +19,20 @@ from .bytecode import ANY_KEY, Copy, Handover, Lookup, Mentions, Op
 _LIBRARIES = ("langgraph", "langchain", "pydantic")
 _MAX_HELPERS = 12
 _MAX_HANDOVERS = 3
+_MAX_ENTRIES = 100
 
 
 @dataclass
 class Uses:
     reads: set[str] = field(default_factory=set)  # ANY_KEY stands for keys that the code does not spell out
     counts: set[str] = field(default_factory=set)  # keys whose len() it takes
+    increments: dict[str, int] = field(default_factory=dict)  # state[key] + a number
     copies: bool = False
 
     def include(self, other: "Uses") -> None:
         self.reads |= other.reads
         self.counts |= other.counts
+        self.increments |= other.increments
         self.copies |= other.copies
 
 
@@ -64,7 +67,9 @@ class Body:
         found = Uses()
         for use in bytecode.uses(self.function.__code__, state):
             if isinstance(use, Lookup):
-                (found.counts if use.counted else found.reads).add(self._text(use.key) or ANY_KEY)
+                key = self._text(use.key) or ANY_KEY
+                (found.counts if use.counted else found.reads).add(key)
+                found.increments |= {key: use.plus} if use.plus else {}
             elif isinstance(use, Handover) and (helper := _helper(self.variables(), use)):
                 found.include(helper.uses(handovers - 1))
             else:
@@ -72,9 +77,12 @@ class Body:
         return found
 
     def texts(self) -> set[str]:
-        """The strings in its code and in its variables."""
-        held = {str.__str__(value) for value in self.variables().values() if isinstance(value, str)}
-        return held | self.mentions.texts
+        """The strings in its code, in its variables, and in the dicts that those hold."""
+        held = list(self.variables().values())
+        held += [
+            item for value in held if type(value) is dict for item in list(value.values())[:_MAX_ENTRIES]
+        ]
+        return {str.__str__(value) for value in held if isinstance(value, str)} | self.mentions.texts
 
     def spells_out_answers(self) -> bool:
         """Whether all that it can return is among its `texts`."""

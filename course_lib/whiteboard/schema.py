@@ -54,6 +54,7 @@ class Node(TypedDict):
     reads: NotRequired[list[str]]  # the keys that its code looks up; "*" when it may look up any
     counts: NotRequired[list[str]]  # those of them whose len() is all that it takes
     copies: NotRequired[bool]  # its code returns or copies the state as a whole
+    increments: NotRequired[dict[str, int]]  # its code has state[key] + this number
     tools: NotRequired[list[str]]
     jumps: NotRequired[bool]  # it may return a Command or a Send that no arrow declares
     names: NotRequired[list[str]]  # the nodes that its code names

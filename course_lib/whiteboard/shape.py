@@ -251,8 +251,11 @@ def _node(graph: Pregel, builder: Any, name: str) -> Node:
     if body := code.body_of(runnable):
         if body.mentions.empties:
             node["empties"] = True
-        if body.uses().copies:
+        uses = body.uses()
+        if uses.copies:
             node["copies"] = True
+        if uses.increments:
+            node["increments"] = uses.increments
     return node
 
 

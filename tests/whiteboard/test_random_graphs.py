@@ -9,7 +9,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START
 
 from course_lib.whiteboard import arecord, load, record
-from course_lib.whiteboard.codec import decode
+from course_lib.whiteboard.decoding import decode
 from course_lib.whiteboard.timeline import passages
 from tests.whiteboard.graphs import thread
 from tests.whiteboard.random_graphs import Witness, tangled, well_formed

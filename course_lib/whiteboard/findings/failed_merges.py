@@ -65,18 +65,16 @@ def _passes_on(scene: Scene, task: Task, key: str) -> bool:
 def _passed_on(failure: Failure, keys: list[str]) -> str:
     writers = [task for key in keys for task in failure.writers(key)]
     passers = [task for key in keys for task in failure.writers(key) if _passes_on(failure.scene, task, key)]
+    who = "each" if len(passers) == len(writers) else codes(task["node"] for task in passers)
+    what = "the whole state, untouched keys included"
+    fix = "Return only the keys that changed"
     if "inner" in passers[0]:
-        what, fix = (
-            "the whole state, untouched keys included",
-            "Give the subgraph an output schema without it",
-        )
-    elif "whole" in passers[0]:
-        what, fix = "the whole state, untouched keys included", "Return only the keys that changed"
-    else:
-        what, fix = "a value that had not changed", "Return only the keys that changed"
+        fix = "Give the subgraph an output schema with only the keys that it changes"
+    elif "whole" not in passers[0]:
+        what = "a value that had not changed"
     return (
-        f"{_together(writers)} wrote {codes(keys)} in the same step, because "
-        f"{codes(task['node'] for task in passers)} returned {what}. {fix}; no reducer is needed."
+        f"{_together(writers)} wrote {codes(keys)} in the same step, because {who} returned {what}. {fix}; no "
+        "reducer is needed."
     )
 
 

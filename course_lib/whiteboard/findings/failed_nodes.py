@@ -99,6 +99,8 @@ def key_read_before_set(failure: Failure) -> str | None:
     opening = f"{failure.who} reads {codes(keys)} before anything has written it"
     if keys[0] in scene.opening.get("dropped", ()):
         return f"{opening}: the input had it, but the graph's input schema does not. Add it to that schema."
+    if scene.outer and scene.host in scene.outer.workers:
+        return f"{opening}: a subgraph that Send starts is given only the payload. Put {codes(keys)} in each Send."
     if failure.says("NoneType"):
         return f"{opening}, and gets None. Pass {codes(keys)} in the input, or write it in an earlier step."
     return (

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from ..bytecode import ANY_KEY
 from ..schema import Node, Router, Value
 from ..values import count
-from .found import Found, Sighting, habits
+from .found import Found, Sighting
 from .messages import gist, is_conversation
 from .scene import Scene, contents_read, keys_written
 from .wording import code, codes, words_in
@@ -35,14 +35,15 @@ def conversation_replaced_by_input(scene: Scene) -> Iterator[Found]:
 
 
 def list_replaced(scene: Scene) -> Iterator[Found]:
-    lost: dict[str, Value] = {}
-    sightings: dict[str, list[Sighting]] = {}
-    for sighting, old in _suspect_replacements(scene):
-        lost.setdefault(sighting.key, old)
-        sightings.setdefault(sighting.key, []).append(sighting)
-    for key, old in lost.items():
-        for step, nodes, _ in habits(sightings[key]):
-            yield Found("note", step, _replaced(codes(nodes), key, old), key, keys=[key])
+    first: dict[str, tuple[int, Value]] = {}
+    replacers: dict[str, list[str]] = {}
+    for (step, node, key), old in _suspect_replacements(scene):
+        first.setdefault(key, (step, old))
+        replacers.setdefault(key, []).append(node)
+    for key, (step, old) in first.items():
+        node, *others = dict.fromkeys(replacers[key])
+        likewise = f" Later, {codes(others)} did the same." if others else ""
+        yield Found("note", step, _replaced(code(node), key, old, likewise), key, keys=[key])
 
 
 def _suspect_replacements(scene: Scene) -> Iterator[tuple[Sighting, Value]]:
@@ -91,9 +92,9 @@ def _ends(items: list[Value]) -> list[Value]:
     return [gist(item) for item in (*items[:_ITEMS_COMPARED], *items[-_ITEMS_COMPARED:])]
 
 
-def _replaced(who: str, key: str, old: Value) -> str:
+def _replaced(who: str, key: str, old: Value, likewise: str = "") -> str:
     reducer = "add_messages" if is_conversation(old) else "operator.add"
     return (
         f"{who} replaced the list {code(key)}, dropping its {count(len(old), 'item')}, since the key has no "
-        f"reducer. To add to it instead, declare it as Annotated[list, {reducer}]."
+        f"reducer.{likewise} To add to it instead, declare it as Annotated[list, {reducer}]."
     )

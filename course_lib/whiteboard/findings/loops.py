@@ -21,7 +21,8 @@ class _Loop:
     def __init__(self, scene: Scene, laps: list[Moment]) -> None:
         self.scene, self.laps = scene, laps
         self.tasks = [task for moment in laps for task in moment.step["tasks"]]
-        self.nodes = list(dict.fromkeys(task["node"] for task in self.tasks))
+        looping = {task["node"] for task in self.tasks}
+        self.nodes = list(dict.fromkeys(task["node"] for _, task in scene.tasks if task["node"] in looping))
         self.routers = [router for node in self.nodes for router in scene.routers_after(node)]
         self.commanders = [task["node"] for task in self.tasks if "goto" in task]
         self.reads = keys_read([*self.routers, *(scene.nodes[node] for node in self.commanders)])
@@ -120,6 +121,8 @@ def _never_left(loop: _Loop, failed: bool) -> str:
     watching = (
         f"{loop.decider} decides by {codes(loop.watched)}, and never chose to leave. " if loop.watched else ""
     )
+    if loop.watched and loop.is_hopeless:
+        return f"{watching}The same values keep coming round, so more laps will not help. Make each lap get closer."
     if counters := list(filter(loop.rises, loop.watched)):
         check = f"{code(counters[0])} keeps rising, so its cap may be missing or too high"
     else:

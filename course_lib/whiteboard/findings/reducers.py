@@ -20,15 +20,23 @@ def is_empty(value: Value) -> bool:
 
 def value_spread_into_list(scene: Scene) -> Iterator[Found]:
     for merge in scene.merges():
-        is_text = isinstance(merge.written, str) and len(merge.written) > 1
-        is_dict = isinstance(merge.written, dict) and merge.written and not tag(merge.written)
-        if (is_text or is_dict) and isinstance(merge.old, list) and merge.new == [*merge.old, *merge.written]:
+        if _was_spread(merge):
+            is_text = isinstance(merge.written, str)
             what, how = ("bare text", "it letter by letter") if is_text else ("a bare dict", "only its keys")
             text = (
                 f"{code(merge.node)} returned {what} for the list {code(merge.key)}, and the reducer added {how}. "
                 f"Wrap it in a list: [{show(merge.written, 30)}]."
             )
             yield Found("mistake", merge.moment.number, text, merge.key)
+
+
+def _was_spread(merge: Merge) -> bool:
+    old, written, new = merge.old, merge.written, merge.new
+    is_text = isinstance(written, str) and len(written) > 1
+    is_dict = isinstance(written, dict) and bool(written) and not tag(written)
+    if not (is_text or is_dict) or not isinstance(old, list) or not isinstance(new, list):
+        return False
+    return len(new) == len(old) + len(written) and new[len(old) :] == list(written)
 
 
 def reducer_works_in_place(scene: Scene) -> Iterator[Found]:
@@ -97,6 +105,6 @@ def _is_selection(scene: Scene, merge: Merge) -> bool:
         return False
     if not 0 < len(written) < len(old) <= len(new) or merge.key not in scene.own_reads(merge.node):
         return False
-    # A message has an id, so it cannot equal an old one by chance.
-    telling = _removes(merge.node) or len(written) > 1 and tag(written[0]) == "message" and "id" in written[0]
-    return telling and all(item in old for item in written)
+    # Other items may equal old ones by chance. Messages that merge into nothing new are the old ones.
+    same_messages = len(written) > 1 and tag(written[0]) == "message" and len(new) == len(old)
+    return (same_messages or _removes(merge.node)) and all(item in old for item in written)

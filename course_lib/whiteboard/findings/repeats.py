@@ -29,18 +29,20 @@ _EXPLANATIONS = {
 
 def old_value_returned_to_reducer(scene: Scene) -> Iterator[Found]:
     sightings: dict[str, list[Sighting]] = {how: [] for how in _EXPLANATIONS}
-    innocent = set()  # nodes that have shown that they return only what is new
+    proven, innocent = set(), set()
     for merge in scene.merges():
         if how := _how_repeated(scene, merge):
             sightings[how].append(Sighting(merge.moment.number, merge.node, merge.key))
+            if how != "old and new" or len(merge.old) > 1:
+                proven.add((merge.node, merge.key))
         elif merge.old and merge.written:
             innocent.add((merge.node, merge.key))
-    # New items may start like the old ones by chance, but hardly every time.
-    sightings["old and new"] = [
-        seen for seen in sightings["old and new"] if (seen.node, seen.key) not in innocent
-    ]
+    # New items may include the only old one by chance, but hardly every time.
+    cleared = innocent - proven
     for how, template in _EXPLANATIONS.items():
-        for step, nodes, keys in habits(sightings[how]):
+        for step, nodes, keys in habits(
+            seen for seen in sightings[how] if (seen.node, seen.key) not in cleared
+        ):
             reducer = codes(scene.reducers[key] for key in keys)
             text = template.format(nodes=codes(nodes), keys=codes(keys), reducer=reducer, it=it_or_them(keys))
             yield Found("mistake", step, text, keys[0])
@@ -122,7 +124,7 @@ def _built_on_old_items(scene: Scene, merge: Merge) -> bool:
 
 
 def running_total_returned_to_reducer(scene: Scene) -> Iterator[Found]:
-    """`state["n"] + 1` for a key that adds. Once may be chance; the same surplus on another total is not."""
+    """`state["n"] + 1` for a key that adds. It shows in the code, or as the same surplus on another total."""
     sums: dict[tuple[str, str], list[tuple[int, Value, Value]]] = {}
     for merge in scene.merges():
         is_sum = type(merge.old) in (int, float) and _added_in_full(merge)
@@ -131,7 +133,8 @@ def running_total_returned_to_reducer(scene: Scene) -> Iterator[Found]:
             sums.setdefault((merge.node, merge.key), []).append((merge.moment.number, merge.old, surplus))
     for (node, key), seen in sums.items():
         _, totals, surpluses = zip(*seen, strict=True)
-        if len(set(totals)) > 1 and len(set(surpluses)) == 1 and surpluses[0] > 0:
+        in_code = any(totals) and scene.nodes[node].get("increments", {}).get(key) == surpluses[0]
+        if len(set(surpluses)) == 1 and surpluses[0] > 0 and (in_code or len(set(totals)) > 1):
             text = (
                 f"{code(node)} returned the old value of {code(key)} plus {surpluses[0]}, and the reducer "
                 f"{code(scene.reducers[key])} added that to the old value again. Return only {surpluses[0]}."

@@ -3,12 +3,10 @@
 from collections.abc import Iterator
 
 from ..schema import END, START, Edge, Node, Router, Task
-from ..values import listing, show
+from ..values import show
 from .found import Found, mistake_if
 from .scene import Scene, reachable, targets
 from .wording import code, codes, respelt, router_after, sentence
-
-_TARGETS_NAMED = 3
 
 
 def unknown_target(scene: Scene) -> Iterator[Found]:
@@ -17,7 +15,7 @@ def unknown_target(scene: Scene) -> Iterator[Found]:
             node, routes = task["node"], task.get("routes")
             who = sentence(router_after(node, routes[0]["router"])) if routes else code(node)
             text = (
-                f"{who} chose {listing(map(show, lost[:_TARGETS_NAMED]))}, which is not a node, so that branch just "
+                f"{who} chose {show(lost[0])}, which is not a node, so that branch just "
                 f"ended. {_target_meant(scene, lost[0])}Return a node's exact name, and declare the targets so that "
                 "a wrong one raises."
             )

@@ -100,7 +100,8 @@ def _shows_anyway(moment: Moment, task: Task, key: str) -> bool:
 def _may_be_scratch(scene: Scene, moment: Moment, task: Task, key: str) -> bool:
     """The node may have set the key only for its own use: it reads it, returns something, and no one else asks."""
     node = task["node"]
-    used = "writes" in task and scene.may_read(node, key)
+    is_counter_or_flag = isinstance(moment.before.get(key), int)
+    used = "writes" in task and scene.may_read(node, key) and not is_counter_or_flag
     return used and key not in scene.reads_after(moment.number) | keys_read(scene.routers_after(node))
 
 

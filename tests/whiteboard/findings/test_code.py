@@ -71,6 +71,11 @@ def test_the_keys_that_are_read(function, keys):
     assert body(function).uses().reads == set(keys)
 
 
+def test_a_number_added_to_a_key():
+    uses = body(lambda s: (s["a"] + 1, s.get("b", 0) + 2, s.c + 3, s["d"] * 4)).uses()
+    assert uses.increments == {"a": 1, "b": 2, "c": 3}
+
+
 def test_a_key_that_is_only_counted():
     uses = body(lambda s: len(s["a"]) + s["b"]).uses()
     assert (uses.counts, uses.reads) == ({"a"}, {"b"})

@@ -227,3 +227,15 @@ def orphan_beside_a_subgraph():
     inner = wire(Work, "START dig", dig=lambda s: {"laps": 1}).compile()
     builder = wire(Work, "START load", load=inner, **steps("save verify"))
     return run(builder.add_conditional_edges("load", lambda s: "save", ["save"]), {"laps": 0})
+
+
+@faulty("loop_never_ends", "ping pong")
+def ring_of_fixed_edges():
+    return run(wire(Work, "START open ping pong ping", **steps("open ping pong")), {"laps": 0})
+
+
+@faulty("join_never_fires", "merge images", involved="text")
+def join_starved_inside_a_subgraph():
+    inner = wire(Work, "", **steps("text images merge")).add_edge(["text", "images"], "merge")
+    inner.add_conditional_edges(START, lambda s: "images" if s["laps"] else "text")
+    return run(wire(Work, "START text", text=inner.compile()), {"laps": 0})

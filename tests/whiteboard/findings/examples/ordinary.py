@@ -1,5 +1,6 @@
 """Correct graphs, as tutorials write them."""
 
+import copy
 import operator
 from typing import Annotated, Literal, TypedDict
 
@@ -9,7 +10,7 @@ from langchain_core.messages import AIMessage, RemoveMessage, ToolMessage
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.func import entrypoint, task
 from langgraph.graph import END, MessagesState, StateGraph
-from langgraph.types import Command, Send, interrupt
+from langgraph.types import Command, RetryPolicy, Send, interrupt
 
 from course_lib.whiteboard import record
 from tests.whiteboard.findings.example import THREAD, asks_for, idle, ordinary, run, wire
@@ -332,3 +333,50 @@ def edit_and_fork():
     first = record(graph, {"question": "?"}, THREAD)
     before_writing = next(saved for saved in graph.get_state_history(THREAD) if saved.next == ("write",))
     return record(graph, None, graph.update_state(before_writing.config, {"documents": ["b"]}), after=first)
+
+
+@ordinary
+def retries_and_a_deferred_summary():
+    attempts = []
+
+    def search(state):
+        attempts.append(1)
+        if len(attempts) < 3:
+            raise ConnectionError
+        return {"documents": ["tea"]}
+
+    builder = StateGraph(Rag).add_node(search, retry_policy=RetryPolicy(initial_interval=0, jitter=False))
+    builder.add_node("write", lambda s: {"answer": s["documents"][0]}, defer=True)
+    return run(
+        wire(builder, "START search write, START count wait write", count=idle, wait=idle), {"question": "?"}
+    )
+
+
+@ordinary
+def workers_that_log_the_state_and_count_themselves():
+    class Tally(TypedDict):
+        log: Annotated[list, operator.add]
+        count: Annotated[int, operator.add]
+
+    seen = []
+
+    def node(state):
+        seen.append(copy.deepcopy(state))
+        return {"log": ["ran"], "count": 1}
+
+    return run(wire(Tally, "START a b c", a=node, b=node, c=node), {"log": [], "count": 0})
+
+
+@ordinary
+def queue_that_is_worked_off():
+    class Queue(TypedDict):
+        todo: list
+        events: Annotated[list, operator.add]
+
+    builder = wire(
+        Queue, "START drop_off", drop_off=lambda s: {"todo": s["todo"][1:], "events": s["todo"][:1]}
+    )
+    return run(
+        builder.add_conditional_edges("drop_off", lambda s: "drop_off" if s["todo"] else END),
+        {"todo": [1, 1, 2]},
+    )

@@ -5,7 +5,7 @@ import operator
 from functools import partial
 from typing import Annotated, TypedDict
 
-from langgraph.graph import END
+from langgraph.graph import END, START
 from langgraph.types import Send
 from pydantic import BaseModel
 
@@ -207,3 +207,22 @@ def router_hinted_with_a_narrow_schema():
 
     builder = wire(Query, "START parse", parse=lambda s: {"language": "fr"}, translate=idle)
     return run(builder.add_conditional_edges("parse", onward), {"question": "?"})
+
+
+@faulty("key_read_before_set", "translate language")
+def required_field_that_nothing_has_set():
+    class Request(BaseModel):
+        question: str
+        language: str
+
+    return run(
+        wire(Request, "START translate", translate=lambda s: {"question": s.language}), {"question": "?"}
+    )
+
+
+@faulty("type_hint_hides_key", "answer language")
+def input_schema_of_a_node_hides_the_key():
+    builder = wire(Query, "").add_node(
+        "answer", lambda s: {"answers": ["language" in s]}, input_schema=Question
+    )
+    return run(builder.add_edge(START, "answer"), {"question": "?", "language": "fr"})

@@ -455,3 +455,56 @@ def in_place_reducer_beside_a_sibling():
         Walk, "START left, START right", left=lambda s: {"seen": ["l"]}, right=lambda s: {"seen": ["r"]}
     )
     return run(builder.add_conditional_edges("left", lambda s: END), {"seen": []})
+
+
+@faulty("list_overwritten_no_reducer", "dessert order", level="note")
+def last_node_replaces_the_order():
+    class Table(TypedDict):
+        order: list
+        bill: int
+
+    nodes = {"starter": lambda s: {"order": ["soup"]}, "dessert": lambda s: {"order": ["flan"]}}
+    return run(
+        wire(Table, "START starter dessert pay", pay=lambda s: {"bill": len(s["order"])}, **nodes),
+        {"order": []},
+    )
+
+
+@faulty("old_items_returned_to_reducer", "score points")
+def total_returned_to_a_sum_just_once():
+    class Game(TypedDict):
+        points: Annotated[int, operator.add]
+
+    return run(wire(Game, "START score", score=lambda s: {"points": s["points"] + 3}), {"points": 10})
+
+
+@faulty("old_items_returned_to_reducer", "note log")
+def old_items_returned_on_one_path_of_two():
+    def note(state):
+        return {"log": [*state["log"], "done"] if len(state["log"]) > 1 else ["busy"]}
+
+    builder = wire(Log, "START note", note)
+    return run(
+        builder.add_conditional_edges("note", lambda s: END if "done" in s["log"] else "note"),
+        {"log": ["new"]},
+    )
+
+
+@faulty("whole_state_returned_with_reducer", "look log")
+def pass_through_node_on_a_one_key_state():
+    class Trail(TypedDict):
+        log: Annotated[list, operator.add]
+
+    return run(wire(Trail, "START look", look=lambda s: dict(s)), {"log": ["a"]})
+
+
+@look_alike("old_items_returned_to_reducer")
+def interest_worked_out_from_the_balance():
+    class Account(TypedDict):
+        balance: Annotated[float, operator.add]
+
+    builder = wire(Account, "START earn", earn=lambda s: {"balance": s["balance"] * 0.5})
+    return run(
+        builder.add_conditional_edges("earn", lambda s: END if s["balance"] > 30 else "earn"),
+        {"balance": 8.0},
+    )

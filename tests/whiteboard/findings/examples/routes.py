@@ -147,3 +147,10 @@ def command_skips_ahead_and_the_target_runs_twice():
 def optional_branch_that_is_not_needed():
     builder = wire(Ticket, "START triage audit", triage=idle, audit=logs("audit"), alert=logs("alert"))
     return run(builder.add_conditional_edges("triage", lambda s: "alert" if s["kind"] else END), {"kind": ""})
+
+
+@faulty("static_edge_plus_router", "triage bot human")
+def router_that_looks_its_targets_up():
+    builder = wire(Ticket, "START triage bot", triage=idle, bot=logs("b"), human=logs("h"))
+    routes = {"easy": "bot", "hard": "human"}
+    return run(builder.add_conditional_edges("triage", lambda s: routes[s["kind"]]), {"kind": "hard"})

@@ -1,7 +1,9 @@
 """Checkpointers, threads and pauses."""
 
 import operator
+import sqlite3
 import threading
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Any, TypedDict
 
@@ -260,3 +262,16 @@ def same_order_sent_twice():
 def iterator_written_inside_a_subgraph():
     inner = wire(Booking, "START connect", connect=lambda s: {"handle": iter("ab")}).compile()
     return saved(wire(Booking, "START desk", desk=inner), {"guest": "Al"})
+
+
+@faulty("interrupt_repeats_side_effect", "book")
+def row_inserted_before_the_question():
+    database = sqlite3.connect(":memory:", check_same_thread=False)
+    database.execute("create table bookings (guest)")
+
+    def book(state):
+        database.execute("insert into bookings values (?)", [state["guest"]])
+        return confirm(state)
+
+    with closing(database):
+        return saved(wire(Booking, "START book", book), {"guest": "Al"})

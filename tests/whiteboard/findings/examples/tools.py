@@ -4,7 +4,7 @@ from langchain_core.language_models import FakeMessagesListChatModel
 from langchain_core.messages import AIMessage, ToolMessage
 from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
-from langgraph.graph import MessagesState
+from langgraph.graph import END, MessagesState
 from langgraph.prebuilt import ToolNode, tools_condition
 from langgraph.types import interrupt
 
@@ -89,3 +89,11 @@ def tool_node_skips_the_call_that_it_does_not_know():
 @faulty("tool_call_written_as_text", "agent")
 def fenced_call_with_hand_written_tools():
     return agent_loop(scripted('```json\n{"tool": "weather", "tool_input": {"city": "Oslo"}}\n```'), idle)
+
+
+@faulty("tool_call_unanswered", "agent messages", level="note")
+def router_skips_the_tools():
+    nodes = {"agent": scripted(asks_for("weather", city="Oslo")), "tools": ToolNode([weather])}
+    builder = wire(MessagesState, "START agent, tools agent", **nodes)
+    builder.add_conditional_edges("agent", lambda s: "tools" if s["messages"][-1].content else END)
+    return run(builder, {"messages": ["Weather?"]})

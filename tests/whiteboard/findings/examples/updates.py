@@ -318,3 +318,30 @@ def parents_router_wants_the_subgraphs_key():
 
     builder.add_conditional_edges("weather", by_warmth)
     return run(builder, {"city": "Rome"})
+
+
+@faulty("update_key_not_in_schema", "count length")
+def send_workers_write_an_undeclared_key():
+    builder = wire(Note, "START split", split=idle, count=lambda job: {"length": job["n"]})
+    return run(
+        builder.add_conditional_edges("split", lambda s: [Send("count", {"n": n}) for n in (1, 2)]),
+        {"text": ""},
+    )
+
+
+@faulty("state_mutated_not_returned", "measure size")
+def set_in_place_and_only_a_goto_returned():
+    def measure(state):
+        state["size"] = len(state["text"])
+        return Command(goto=END)
+
+    return run(wire(Note, "START measure", measure), {"text": "four", "size": 0})
+
+
+@faulty("state_mutated_not_returned", "bump size")
+def counter_raised_while_another_key_is_returned():
+    def bump(state):
+        state["size"] += 1
+        return {"text": "bumped"}
+
+    return run(wire(Note, "START bump", bump), {"size": 0})
