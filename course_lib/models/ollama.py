@@ -39,6 +39,9 @@ class CourseChatOllama(ExplainsFaults, ChatOllama):
         characters = sum(len(message["content"]) for message in request["messages"])
         if characters > _MOST_CHARACTERS_A_TOKEN * (self.num_ctx or CONTEXT_TOKENS):
             raise SetupError(self._too_long())
+        if request["format"]:
+            # A field often copies a word from the prompt, which Ollama's default penalty steers away from.
+            request["options"] = {"repeat_penalty": 1.0, **request["options"]}
         return request
 
     def _too_long(self) -> str:

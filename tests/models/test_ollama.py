@@ -180,3 +180,18 @@ def test_a_value_that_makes_no_sense(absent, monkeypatch, name, value):
     with pytest.raises(SetupError, match=name) as caught:
         get_model()
     assert "hunter2" not in str(caught.value)
+
+
+def test_a_structured_reply_is_free_to_copy_from_the_prompt(absent, monkeypatch):
+    options = []
+
+    def reply(request):
+        options.append(json.loads(request.body)["options"])
+        message = {"role": "assistant", "content": '{"label": "math"}'}
+        return 200, "application/json", json.dumps({"message": message, "done": True})
+
+    with stand_in(reply) as host:
+        monkeypatch.setenv("OLLAMA_HOST", host)
+        CALLS["structured"]()
+        CALLS["invoke"]()
+    assert [each.get("repeat_penalty") for each in options] == [1.0, None]

@@ -14,7 +14,7 @@ from .state import AdvisorState, Farmer, FarmTables
 MAX_QUESTION = 1000  # characters
 MAX_ATTEMPTS = 3
 MAX_HECTARES = 100_000
-PROMPT = "Extract the crop that the farmer wants to sow. Leave it empty if the question names no crop."
+PROMPT = "Extract the crop that the farmer wants to sow. If the question names no crop, answer none."
 AREA = re.compile(r"(?<![\d.,])((?:\d{1,3}(?:[, ]\d{3})+|\d+)(?:[.,]\d+)?|\.\d+)[ -]?(hectares?|ha|acres?)\b")
 HECTARES_PER_ACRE = 0.4047
 OTHER_PLANTS = re.compile(r"\b(sweet (potato|pea)|chick pea|(coffee|cocoa|soya?|vanilla) bean)\b")
@@ -82,10 +82,12 @@ def extract_crop(question: str, model: BaseChatModel, farm: FarmTables) -> str |
     reply: Any = reader.invoke(
         [
             ("system", PROMPT),
+            ("human", "What should I do this week?"),
+            ("ai", '{"crop": "none"}'),
             ("human", "The rye is in. Can I plant lentils now?"),
             ("ai", '{"crop": "lentils"}'),
-            ("human", "What should I do this week?"),
-            ("ai", '{"crop": ""}'),
+            ("human", "Is this the time to sow flax near Ashby?"),
+            ("ai", '{"crop": "flax"}'),
             ("human", question),
         ]
     )

@@ -24,6 +24,8 @@ REFLECT = ChatPromptTemplate(
             "Name a gap in the summary, such as cost, drawbacks, maintenance, alternatives, history or "
             "benefits, and a short search query for it. Do not repeat a query that was tried.",
         ),
+        ("human", "Topic: kayaks\n\nSummary:\nKayaks are light and easy to store.\n\nTried:\nkayaks"),
+        ("ai", '{{"knowledge_gap": "cost", "follow_up_query": "kayaks cost"}}'),
         ("human", "Topic: {topic}\n\nSummary:\n{summary}\n\nTried:\n{tried}"),
     ]
 )
