@@ -1,6 +1,7 @@
 """Find the values of a schema's fields in a text."""
 
 import re
+from math import isfinite
 from typing import Any
 
 from course_lib.models.fake import entities
@@ -57,7 +58,9 @@ def _numbers(types: dict[str, str], text: str) -> dict[str, list]:
         before = stems(text[max(0, run.start() - 20) : run.start()].replace("number", ""))
         near = {*before[-1:], *stems(" ".join(text[run.end() : run.end() + 20].split()[:1]))}
         owner = next((name for name in types if any(idea(word) & near for word in stems(name))), None)
-        (found[owner] if owner else spare).extend(re.findall(_SIGNED, run[0]))
+        (found[owner] if owner else spare).extend(
+            n for n in re.findall(_SIGNED, run[0]) if isfinite(float(n))
+        )
     empty = [name for name in types if not found[name]]
     if len(empty) == 1:
         found[empty[0]] = spare

@@ -38,6 +38,7 @@ class Size(Enum):
         ("This is not urgent", "is_urgent", bool, False),
         ("Set it to 2", "level", Literal[1, 2, 3], 2),
         ("France in 2020", "population", int | None, None),
+        ("About 1e400", "count", int | None, None),
         ("France in 2020", "year", int, 2020),
         ("Due on 2030-05-03", "day", date, date(2030, 5, 3)),
         ("Orders 7, 8 and 9", "order_numbers", list[int], [7, 8, 9]),
