@@ -312,7 +312,8 @@ mend_bill = Exercise(
     "Mend the bill",
     blank=_bill_blank,
     solved=_bill_solved,
-    cases=[Case({"charges": charges}) for charges in ([24, 8], [8, 8, 8], [40])],
+    cases=[Case({"charges": charges}) for charges in ([12, 5, 2], [8, 8, 8], [40])],
+    keys=["total", "wrapped", "charges"],
     hints=[
         "`wrap` never mentions `charges`. Is it in the update all the same?",
         "Every returned key goes through its reducer. Return only the key that changed.",

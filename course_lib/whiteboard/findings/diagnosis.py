@@ -47,6 +47,7 @@ _CAUSES: tuple[Callable[[Scene], Iterator[Found]], ...] = (
     routing.fixed_edge_beside_choice,
     threads.checkpointer_missing,
     threads.restart_instead_of_resume,
+    threads.resume_with_no_question,
     threads.side_effect_before_interrupt,
     threads.model_call_before_interrupt,
     threads.state_carried_over,

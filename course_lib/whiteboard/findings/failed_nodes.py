@@ -61,10 +61,11 @@ def label_not_in_map(failure: Failure) -> str | None:
     answer = _as_typed(wrong, is_text=bool(failure.key))
     labels_are_text = wrong in labels and not failure.key
     known = listing(_as_typed(label, labels_are_text or not _NOT_TEXT.fullmatch(label)) for label in labels)
-    return (
-        f"{failure.who} returned {answer}, but its targets are only {known}. Return exactly one of those, or add "
-        "this one to its path map."
-    )
+    if len(labels) == 1:
+        problem = f"its only target is {known}. Return exactly that"
+    else:
+        problem = f"its targets are only {known}. Return exactly one of those"
+    return f"{failure.who} returned {answer}, but {problem}, or add this one to its path map."
 
 
 def _as_typed(label: str, is_text: bool) -> str:

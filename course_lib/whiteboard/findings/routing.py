@@ -103,6 +103,10 @@ def node_never_reached(scene: Scene) -> Iterator[Found]:
         return
     arrows = _possible_arrows(scene)
     reached = reachable({START, *scene.ran_since_input}, arrows)
+    if (
+        not reached >= scene.nodes.keys()
+    ):  # an input such as Command(goto=...) may start a node in another run
+        reached = reachable(reached | _ran_in_any_run(scene), arrows)
     stranded = [name for name in scene.nodes if name not in reached and not name.startswith("__")]
     if not stranded or reached & _may_lead_anywhere(scene):
         return
@@ -120,6 +124,11 @@ def node_never_reached(scene: Scene) -> Iterator[Found]:
         "come before."
     )
     yield Found("mistake", scene.passage.last, text, tuple(stranded), nodes=stranded)
+
+
+def _ran_in_any_run(scene: Scene) -> set[str]:
+    runs = [run for run in scene.passage.data["runs"] if run["graph"] == scene.run["graph"]]
+    return {task["node"] for run in runs for step in run["steps"] for task in step["tasks"]}
 
 
 def _possible_arrows(scene: Scene) -> set[tuple[str, str]]:

@@ -76,6 +76,27 @@ def restart_instead_of_resume(scene: Scene) -> Iterator[Found]:
     yield Found(mistake_if(got_nowhere), scene.start, text, tuple(waiting))
 
 
+def resume_with_no_question(scene: Scene) -> Iterator[Found]:
+    setup = scene.run.get("setup")
+    # At a breakpoint there is no question either, and a resume simply goes on.
+    if "unasked" not in scene.opening or not setup or not setup["checkpointer"] or _at_breakpoint(scene):
+        return
+    previous = scene.passage.previous
+    wrong_thread = (
+        previous and "interrupts" in previous.run["ending"] and _last_on_thread(scene) is not previous
+    )
+    text = (
+        "Command(resume=...) gave an answer, but no interrupt() was waiting for one on this thread. Resume with the "
+        "`thread_id` of the run that paused."
+    )
+    yield Found(mistake_if(wrong_thread), scene.start, text, "unasked")
+
+
+def _at_breakpoint(scene: Scene) -> bool:
+    earlier = _last_on_thread(scene)
+    return earlier is not None and earlier.run["ending"]["status"] == "paused"
+
+
 def side_effect_before_interrupt(scene: Scene) -> Iterator[Found]:
     for number, task in scene.tasks:
         if effects := task.get("repeated"):

@@ -20,7 +20,7 @@ TestExercises = exercise_tests(
     wrong(clinic.mend_chat, edited("add_messages]", "lambda old, new: new + old]"), says="Step 1"),
     wrong(clinic.mend_chat, edited('["messages"][0]', '["messages"][-1]'), says="Step 2"),
     right(clinic.mend_bill, edited('{"wrapped": True}', '{**state, "wrapped": True, "charges": []}')),
-    wrong(clinic.mend_bill, edited('{"wrapped": True}', '{**state, "wrapped": True}'), says="`total` is 64"),
+    wrong(clinic.mend_bill, edited('{"wrapped": True}', '{**state, "wrapped": True}'), says="`total` is 38"),
     wrong(
         clinic.mend_bill, edited('sum(state["charges"])', 'sum(set(state["charges"]))'), says="expected 24"
     ),

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import END
-from langgraph.types import interrupt
+from langgraph.types import Command, interrupt
 
 from course_lib.whiteboard import record
 from tests.whiteboard.findings.example import THREAD, idle, run, wire
@@ -84,6 +84,23 @@ def test_one_answer_for_two_questions():
     builder = wire(Bill, "START a, START b", **dict.fromkeys("ab", lambda s: {"lines": [interrupt("?")]}))
     trace = run(builder, {"laps": 0}, THREAD, checkpointer=InMemorySaver())
     assert "Several questions are waiting" in only_finding(trace).text
+
+
+def test_an_answer_sent_to_the_wrong_thread():
+    graph = wire(Bill, "START a", a=lambda s: {"laps": interrupt("?")}).compile(checkpointer=InMemorySaver())
+    paused = record(graph, {"laps": 0}, THREAD)
+    finding = only_finding(
+        record(graph, Command(resume=1), {"configurable": {"thread_id": "typo"}}, after=paused)
+    )
+    assert finding.level == "mistake" and "no interrupt() was waiting" in finding.text
+
+
+def test_a_node_that_a_later_input_starts_is_not_unreachable():
+    builder = wire(Bill, "START a", a=idle, b=idle)
+    assert (
+        run(builder, {"laps": 0}, THREAD, then=[Command(goto="b")], checkpointer=InMemorySaver()).findings
+        == []
+    )
 
 
 def test_a_state_without_keys_is_replaced_whole():
