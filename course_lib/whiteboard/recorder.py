@@ -107,7 +107,8 @@ class _Call:
             ending["status"] = "stopped"
         run["setup"] = self._setup()
         if session.unfiled_calls:
-            run["unseen"] = [f"{count(session.unfiled_calls, 'model call')} could not be tied to a node."]
+            unfiled = count(session.unfiled_calls, "model call")
+            run.setdefault("unseen", []).append(f"{unfiled} could not be tied to a node.")
         earlier = self.after.data["runs"] if self.after else []
         threads = {each.get("setup", {}).get("thread") for each in (*earlier[-1:], run)}
         if len(threads) > 1 and run["opening"].get("carried"):

@@ -208,6 +208,7 @@ class Opening(TypedDict):
     from_step: NotRequired[int]  # a fork's origin on this timeline
     ends: NotRequired[list[Edge]]  # START went straight to END
     routes: NotRequired[list[Route]]  # routers on START
+    calls: NotRequired[list[ModelCall]]  # the model calls of those routers
 
 
 class Ending(TypedDict):

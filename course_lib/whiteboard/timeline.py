@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from .boards import apply
-from .schema import Board, Run, Shape, Step, Task, TraceData
+from .schema import Board, ModelCall, Run, Shape, Step, Task, TraceData
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,9 +72,10 @@ def all_runs(runs: list[Run]) -> Iterator[Run]:
                 yield from all_runs(task.get("inner", []))
 
 
-def all_tasks(runs: list[Run]) -> Iterator[Task]:
+def model_calls(runs: list[Run]) -> Iterator[ModelCall]:
     for run in runs:
+        yield from run["opening"].get("calls", ())
         for step in run["steps"]:
             for task in step["tasks"]:
-                yield task
-                yield from all_tasks(task.get("inner", []))
+                yield from task.get("calls", ())
+                yield from model_calls(task.get("inner", []))

@@ -14,7 +14,7 @@ from .recording.opening import Mark
 from .recording.session import Past
 from .schema import ModelCall, Status, TraceData
 from .schema import Step as StepData
-from .timeline import all_runs, all_tasks
+from .timeline import all_runs, model_calls
 from .transcript import transcript
 
 
@@ -92,7 +92,7 @@ class Trace:
     @property
     def model_calls(self) -> list[ModelCall]:
         """Every model call on the timeline, those in subgraphs too."""
-        return [call for task in all_tasks(self.data["runs"]) for call in task.get("calls", ())]
+        return list(model_calls(self.data["runs"]))
 
     def view(self) -> dict[str, Any]:
         """What the player is given: the data, with a sentence for each part, and the findings."""

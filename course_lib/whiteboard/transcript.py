@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from .codec import tag
 from .findings import Finding
 from .narration import is_call, say_ending, say_error, say_opening, say_step, say_waiting
-from .schema import Board, Change, Opening, Task, TraceData, Value
+from .schema import Board, Change, ModelCall, Opening, Task, TraceData, Value
 from .timeline import Moment, Passage, passages
 from .values import count, listing, printable, show
 
@@ -48,6 +48,8 @@ def _run(passage: Passage, findings: list[Finding]) -> Iterator[str]:
             yield from _indented(_change(changed[key], passage.board_before, board, how))
     if not board and opening["kind"] == "input" and opening.get("value") not in (None, {}):
         yield f"  input: {show(opening['value'], _WIDTH)}"
+    if calls := opening.get("calls"):
+        yield "  " + _calls(listing(route["router"] for route in opening.get("routes", ())), calls)
     if passage.previous is None:
         yield from _indented(_findings(findings, 0 if run["steps"] else -1))
     hidden = range(passage.first + _STEPS_KEPT + 1, passage.last - _STEPS_KEPT + 1)
@@ -130,9 +132,7 @@ def _task(passage: Passage, task: Task) -> Iterator[str]:
         yield f"Inside {who}:"
         yield from _indented(_run(inner, []), 4)
     if calls := task.get("calls"):
-        tokens = sum(call.get("tokens_in", 0) + call.get("tokens_out", 0) for call in calls)
-        cost = f", {tokens:,} tokens" if tokens else ""
-        yield f"{who} made {count(len(calls), 'model call')} ({listing(call['model'] for call in calls)}{cost})"
+        yield _calls(who, calls)
     update = [*task.get("writes", ()), *task.get("dropped", ())]
     if "returned" in task:
         verb = "sent the parent graph" if task.get("to_parent") else "returned"
@@ -148,6 +148,12 @@ def _task(passage: Passage, task: Task) -> Iterator[str]:
         yield f"dropped, since the state has no such key: {', '.join(dropped)}"
     if "error" in task and task["error"] != passage.run["ending"].get("error"):
         yield f"{who} raised {say_error(task['error'], _WIDTH)}"
+
+
+def _calls(who: str, calls: list[ModelCall]) -> str:
+    tokens = sum(call.get("tokens_in", 0) + call.get("tokens_out", 0) for call in calls)
+    cost = f", {tokens:,} tokens" if tokens else ""
+    return f"{who} made {count(len(calls), 'model call')} ({listing(call['model'] for call in calls)}{cost})"
 
 
 def _change(change: Change, before: Board, after: Board, how: str | None) -> Iterator[str]:

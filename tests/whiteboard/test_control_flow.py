@@ -165,3 +165,15 @@ def test_async_nodes_and_routers():
     trace = asyncio.run(arecord(graph, {}))
     assert nodes_of(trace) == [["wait"], ["b"]]
     assert trace.result == {"log": ["wait", "b"]}
+
+
+def test_what_a_router_on_start_does_is_counted_or_owned_up_to():
+    def route(state):
+        FakeChatModel().invoke("Hello!")
+        wired("START>inner").compile().invoke({})
+        return "a"
+
+    trace = record(wired("a").add_conditional_edges(START, route).compile(), {})
+    assert len(trace.model_calls) == 1
+    assert "route made 1 model call" in repr(trace)
+    assert "Not seen: A router on START ran a graph of its own" in repr(trace)

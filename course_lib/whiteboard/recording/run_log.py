@@ -103,9 +103,11 @@ class RunLog:
 
     def _note_start(self, log: TaskLog) -> None:
         opening, builder = self.entry["opening"], self.graph.builder
-        for name in ("routes", "ends", "lost"):
+        for name in ("routes", "ends", "lost", "calls"):
             if name in log.entry:
                 opening[name] = log.entry[name]
+        if log.inner:
+            self.entry["unseen"] = ["A router on START ran a graph of its own, which this trace leaves out."]
         given = log.task.input if isinstance(log.task.input, dict) and "__root__" not in self.keys else {}
         if dropped := [str(key) for key in given if key not in builder.schemas[builder.input_schema]]:
             opening["dropped"] = dropped
