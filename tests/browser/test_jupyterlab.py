@@ -101,9 +101,11 @@ def test_a_lesson_plays_by_mouse_and_keyboard_and_its_control_records_a_new_run(
 
     panel = page.locator(".widget-interact").first
     field = panel.locator("input[type=text], input[list]").first
+    panel.get_by_role("button", name="Next step").click()
     field.fill("Can I pay by card?")
     field.press("Enter")
     expect(row(panel, "question")).to_contain_text("pay by card", timeout=PATIENCE)
+    expect(panel.locator(".counter")).to_contain_text("Step 1 of")
     example = panel.locator("datalist option").first.get_attribute("value")
     panel.locator("select").select_option(index=0)
     expect(row(panel, "question")).to_contain_text(example, timeout=PATIENCE)

@@ -64,6 +64,7 @@ def test_a_step_shows_its_arrow_its_update_and_its_merge(page):
 
 def test_an_undeclared_arrow_appears_only_once_taken(page):
     player = show(page, runs.loop(declared=False))
+    expect(player.locator(".notices")).to_contain_text("its arrows appear as they are taken")
     hidden = [go(player, position) or player.locator(".edge.unknown").count() for position in (1, 2, 4)]
     assert hidden == [2, 1, 0]
 

@@ -2,11 +2,13 @@
 
 import json
 
+from langchain_core.language_models import GenericFakeChatModel
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import START, StateGraph
 from langgraph.types import Overwrite
 
 from course_lib.whiteboard import draw, record
-from tests.browser.showing import expect, go, lit, position_of, row, show
+from tests.browser.showing import expect, go, html_of, lit, position_of, row, show
 from tests.whiteboard.display import runs
 
 
@@ -157,3 +159,29 @@ def test_an_overwrite_is_not_put_down_to_the_reducer(page):
     go(player, 1)
     expect(row(player, "log").locator(".tag")).to_have_text("Overwrite")
     expect(row(player, "log").locator(".landing")).to_have_text('["fresh"]')
+
+
+def test_a_step_that_was_not_merged_does_not_reach_the_end(page):
+    player = show(page, record(runs.line(("put", lambda state: {"log": "no list"})), {"log": []}))
+    go(player, 1)
+    expect(player.locator(".notice.failed")).to_be_visible()
+    assert lit(player) == ["put"]
+
+
+def test_a_model_call_by_a_router_on_start_is_counted_and_opens(page):
+    model = GenericFakeChatModel(messages=iter(["only"]))
+    builder = StateGraph(runs.State).add_node(*runs.note("only"))
+    builder.add_conditional_edges(START, lambda state: model.invoke("Which?").content, ["only"])
+    player = show(page, record(builder.compile(), {"count": 1}))
+    expect(player.locator(".usage")).to_contain_text("1 model call")
+    player.get_by_role("button", name="call to").click()
+    expect(player.get_by_role("dialog")).to_contain_text("Which?")
+
+
+def test_in_a_panel_a_new_run_opens_where_the_last_one_was(page):
+    player = show(page, runs.loop(2))
+    player.evaluate("player => player.parentNode.classList.add('widget-interact')")
+    for position, cap, expected in [(3, 3, 3), (6, 4, 8), (5, 1, 2)]:
+        go(player, position)
+        player.evaluate("(player, html) => { player.parentNode.innerHTML = html; }", html_of(runs.loop(cap)))
+        assert position_of(player) == expected

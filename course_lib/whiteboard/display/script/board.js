@@ -73,6 +73,7 @@ function drawBoard({ shape, frame, before, after, calm, asked, marked }, look) {
       // A key with a reducer starts out empty, without anybody having given it.
       const empty = !frame.step && key?.reducer && isDict(opening.value) && !Object.hasOwn(opening.value, name);
       if (empty && label === "input") return row(name, "resting", held(look));
+      if (label === "from the thread") return resting.set(name, row(name, "", tag(label), held({ ...look, ...look.quiet }))).get(name);
       return row(name, "written", drawReplacement({ old, value, label }, look));
     }
     if (step?.unmerged && written.length && !changes.has(name)) {

@@ -43,16 +43,16 @@ function drawCard(task, title, { host, enter, secret }, look) {
     task.error && h("div.fact.bad", foldedText(errorLine(task.error), width)),
     !secret && listed(task.to_parent ? "goto, in the parent," : "goto", task.goto),
     !secret && (task.routes ?? []).map((route) => listed(`${route.router} chose`, route.chose)),
-    calls.length > 0 && button("link", () => host.openSheet("Model calls", drawModelCalls(task.node, calls)),
+    !secret && calls.length > 0 && button("link", () => host.openSheet("Model calls", drawModelCalls(task.node, calls)),
       calls.length > 1 ? `${calls.length} calls to ${models}` : `call to ${models}`),
     task.inner && button("link", () => enter(task, title), icon("enter"), `Step inside ${title}`));
 }
 
-function drawOpening({ value, kind, routes, lost }, context, look) {
+function drawOpening({ value, kind, routes, lost, calls }, context, look) {
   if (value === undefined || value === null) return null;
   const update = kind === "input" && isDict(value) && Object.keys(value).length > 0;
   const content = update ? { writes: Object.entries(value) } : { input: value };
-  return drawCard({ status: "given", routes, lost, ...content }, kind, context, look);
+  return drawCard({ status: "given", node: "The router on START", routes, lost, calls, ...content }, kind, context, look);
 }
 
 function drawUpdates(step, context, look) {

@@ -7,6 +7,8 @@ const MOVES = { ArrowRight: 1, PageDown: 1, ArrowLeft: -1, PageUp: -1, Home: -In
 const CLICKER_MOVES = { ...MOVES, ArrowDown: 1, ArrowUp: -1 };
 const PLAY_INTERVAL = 2000;
 const BAR_AND_SENTENCE = 5.4; // their height together, in ems
+const PANEL = ".widget-interact";
+const PLACES = new WeakMap();
 const SHEET = new CSSStyleSheet();
 SHEET.replaceSync(STYLE);
 
@@ -28,6 +30,7 @@ class Whiteboard extends HTMLElement {
 
   connectedCallback() {
     this.#build();
+    if (!this.#listening) this.#takeOverPlace();
     this.#watcher.observe(this);
     this.#listening = new AbortController();
     const { signal } = this.#listening;
@@ -111,6 +114,17 @@ class Whiteboard extends HTMLElement {
     const moving = position === this.#top.position + 1;
     this.#top.position = position;
     this.#draw(moving);
+    const panel = this.closest(PANEL);
+    if (panel) PLACES.set(panel, this.position === this.positions - 1 ? Infinity : this.position);
+  }
+
+  // A panel replaces its player whenever a control moves. The new one opens where the reader was.
+  #takeOverPlace() {
+    const place = PLACES.get(this.closest(PANEL));
+    const { view } = this.#top;
+    if (!place || !(view instanceof Player || view instanceof Pair)) return;
+    this.#top.position = Math.min(place, view.count - 1);
+    this.#draw();
   }
 
   #draw(moving = false) {

@@ -56,7 +56,9 @@ class GraphView {
       const width = 10 + badge.length * 6.4;
       // Arrows arrive at the side in one layout and on top in the other; the badge keeps out of their way.
       const right = this.layout.across ? width / 2 : Math.max(node.box.w / 2 + 8, width + 10);
-      node.badge.setAttribute("transform", `translate(${Math.min(right, this.layout.width - node.box.x - 1)} ${-node.box.h / 2 - 3})`);
+      const loopsOnTop = this.layout.across && this.edges.has(edgeKey({ source: name, target: name }));
+      const y = (node.box.h / 2 + 3) * (loopsOnTop ? 1 : -1);
+      node.badge.setAttribute("transform", `translate(${Math.min(right, this.layout.width - node.box.x - 1)} ${y})`);
       refill(node.badge, badge && [
         svg("rect", { x: -width, y: -8, width, height: 16, rx: 8 }),
         svg("text", { x: -width / 2 }, badge),

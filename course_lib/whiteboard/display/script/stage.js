@@ -74,8 +74,10 @@ class Stage {
   fillWords(look) {
     const { secret, noFindings, outlook } = this.options;
     const preface = this.preface && h("span.preface", icon("enter"), foldedText(this.preface, look.notice / 3, prose));
+    const open = this.frame.number === 0 && this.shape.routers.find((router) => !router.declared);
+    const unknown = open && notice("note", "", `The router after ${nameOf(open.source)} declares no targets, so its arrows appear as they are taken.`, look);
     refill(this.say, preface, foldedText(this.sentence, look.notice, prose));
-    refill(this.notices, !secret && drawNotices(noFindings ? { ...this.frame, findings: [] } : this.frame, look), outlook);
+    refill(this.notices, !secret && drawNotices(noFindings ? { ...this.frame, findings: [] } : this.frame, look), outlook, unknown);
   }
 
   fillCards(look) {

@@ -22,7 +22,7 @@ function applyChanges(board, changes) {
 function modelCalls(tasks) {
   return tasks.flatMap((task) => [
     ...(task.calls ?? []),
-    ...(task.inner ?? []).flatMap((run) => run.steps.flatMap((step) => modelCalls(step.tasks))),
+    ...(task.inner ?? []).flatMap((run) => [...(run.opening.calls ?? []), ...run.steps.flatMap((step) => modelCalls(step.tasks))]),
   ]);
 }
 
@@ -69,9 +69,11 @@ class Timeline {
       const tasks = frame.step?.tasks ?? [];
       const opening = frame.opens ? frame.run.opening.ends ?? [] : [];
       frame.arrows = new Set(tasks.flatMap((task) => task.via).map(edgeKey));
-      frame.exits = new Set([...opening, ...tasks.flatMap((task) => task.ends ?? [])].map(edgeKey));
+      const ends = frame.step?.unmerged ? [] : tasks.flatMap((task) => task.ends ?? []);
+      frame.exits = new Set([...opening, ...ends].map(edgeKey));
       frame.nodes = new Set(tasks.filter((task) => task.status !== "kept").map((task) => task.node));
-      for (const call of modelCalls(tasks)) {
+      const openings = [...(frame.opens ? [frame.run] : []), ...frame.later].flatMap((run) => run.opening.calls ?? []);
+      for (const call of [...openings, ...modelCalls(tasks)]) {
         const tokens = usage.tokens + (call.tokens_in ?? 0) + (call.tokens_out ?? 0);
         usage = { calls: usage.calls + 1, tokens, models: [...new Set([...usage.models, call.model])] };
       }
