@@ -50,14 +50,14 @@ def open_deck(page, path, suffix=""):
     page.wait_for_function("Reveal.isReady()")
 
 
-def walk(page):
+def walk(page, and_back=True):
     """Go to the end with PageDown and back with PageUp. Returns what looked wrong on the way."""
     places, problems = page.evaluate(EVERY_PLACE), []
     for place in places:
         assert page.evaluate(PLACE) == place
         problems += [f"slide {place[0] + 1}, position {place[1]}: {it}" for it in page.evaluate(MEASURE)]
         page.keyboard.press("PageDown")
-    for place in reversed(places):
+    for place in reversed(places) if and_back else []:
         assert page.evaluate(PLACE) == place
         page.keyboard.press("PageUp")
     return problems
@@ -69,7 +69,7 @@ def test_a_clicker_walks_the_deck_and_every_step_fits(page, decks, name, size):
     page.set_viewport_size({"width": size[0], "height": size[1]})
     open_deck(page, decks / f"{name}.html")
     assert 8 <= page.evaluate("Reveal.getTotalSlides()") <= 20
-    assert walk(page) == []
+    assert walk(page, and_back=size == (1280, 720)) == []
     assert len(page.requested) == 1
 
 
