@@ -10,7 +10,7 @@ from typing import Any
 
 from course_lib import settings
 from course_lib.practice import passes
-from course_lib.practice.exercise import Case, Exercise, NotAGraph
+from course_lib.practice.exercise import BrokenRule, Case, Exercise, NotAGraph
 from course_lib.practice.fingerprint import same_code
 from course_lib.practice.judge import brief, describe, differences, first_difference
 from course_lib.practice.time_limit import TooSlow, time_limit
@@ -106,7 +106,7 @@ def _wrong_kind(answer: Any, reference: Any) -> str:
 def _crash(error: BaseException) -> str:
     if isinstance(error, TooSlow):
         return f"Your code was still running after {SECONDS:g} seconds, so it was stopped."
-    if isinstance(error, NotAGraph):
+    if isinstance(error, NotAGraph | BrokenRule):
         return str(error)
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
     in_cell = [frame.f_code.co_name for frame in frames if frame.f_globals.get("__name__") == "__main__"]

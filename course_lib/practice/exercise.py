@@ -35,6 +35,10 @@ class NotAGraph(TypeError):
     """A builder returned something that cannot be run."""
 
 
+class BrokenRule(Exception):
+    """An answer does something that its task forbids, though the result may look right."""
+
+
 def _call(build: Callable[..., Any], *args: Any) -> Any:
     return build(*args)
 

@@ -76,10 +76,15 @@ def _ending(yours: Trace, expected: Trace) -> list[str]:
 
 def _order(nodes: Sequence[str], yours: Trace, expected: Trace) -> list[str]:
     mine, right = (
-        " → ".join(filter(None, (_names(step.nodes, nodes) for step in trace.steps))) or "none of them"
+        " → ".join(filter(None, (_names(step.nodes, nodes) for step in trace.steps)))
+        or "none of the task's nodes"
         for trace in (yours, expected)
     )
-    return [] if mine == right else [f"Of the nodes that the task names, yours ran {mine}, expected {right}."]
+    if mine == right:
+        return []
+    ran = {node for step in (*yours.steps, *expected.steps) for node in step.nodes}
+    aside = " (Nodes that the task does not name are left out.)" if ran - set(nodes) else ""
+    return [f"Your path: {mine}. Expected: {right}.{aside}"]
 
 
 def _measures(exercise: Exercise, yours: Trace, expected: Trace) -> list[str]:

@@ -18,7 +18,8 @@ from course_lib.practice.cells import cell
 from course_lib.practice.exercises.models import mend_card
 from course_lib.practice.exercises.reducers import mend_journey
 from course_lib.practice.exercises.state import Shelf, complete_sale, mend_receipt
-from course_lib.practice.exercises.why_graphs import Checkout, build_a_checkout, complete_packing
+from course_lib.practice.exercises.why_graphs import Checkout, build_a_checkout, complete_packing, mend_kettle
+from course_lib.practice.judge import differences
 from tests.practice.answers import edited, run_cell, wrong
 
 
@@ -121,6 +122,17 @@ def test_not_yet_gives_the_input_the_step_the_findings_and_both_runs():
     ]
     assert any(line.startswith("Mistake: ") and "reordr" in line for line in verdict.lines)
     assert repr(verdict.yours) in repr(verdict) and repr(verdict.expected) in repr(verdict)
+
+
+@pytest.mark.parametrize("named", [["heat", "pour"], ["heat"]])
+def test_a_wrong_path_says_whether_nodes_are_left_out(named):
+    kettle = replace(mend_kettle, nodes=named)
+    yours, expected = (
+        kettle.play(answer, kettle.cases[0])[-1] for answer in (kettle.starter, kettle.reference)
+    )
+    path = differences(kettle, yours, expected)[-1]
+    assert path.startswith("Your path: `heat`") and "Expected: `heat` → `heat` → `heat`" in path
+    assert ("left out" in path) == ("pour" not in named)
 
 
 def test_an_answer_that_fits_only_the_example_fails():

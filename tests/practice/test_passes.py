@@ -8,6 +8,7 @@ import pytest
 from course_lib import settings
 from course_lib.practice import check, passes, progress
 from course_lib.practice.exercises.why_graphs import build_a_checkout, mend_kettle
+from course_lib.publish.notebooks import course_notebooks
 
 SAMPLE = (Path(__file__).parent / "samples" / "progress-v1.json").read_text()
 
@@ -34,7 +35,7 @@ def test_only_a_pass_is_kept_and_a_later_miss_does_not_undo_it():
 
 def test_notebooks_are_listed_in_the_order_of_the_course():
     rows = repr(progress()).splitlines()[2:]
-    assert [row.split()[0] for row in rows[:3]] == ["01_why_graphs", "02_state", "03_edges"]
+    assert [row.split()[0] for row in rows if row] == [path.stem for path in course_notebooks()]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

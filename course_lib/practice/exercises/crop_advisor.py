@@ -201,11 +201,15 @@ quiz = Quiz(
             ],
         ),
         Question(
-            "A node sends an email, then calls `interrupt()`. It is resumed once. How many emails go out?",
+            "You replay Ada's run, and she approves again. What prevents a second order?",
             [
-                Option("None", "The lines above `interrupt()` run before the pause."),
-                Option("One", "That would hold if the node carried on from where it stopped."),
-                Option("Two", "A resumed node starts again from its first line.", correct=True),
+                Option(
+                    "LangGraph skips a node that has run", "A replay runs every node after its checkpoint."
+                ),
+                Option("The receipt on the board", "The old checkpoint is from before there was a receipt."),
+                Option(
+                    "The order's id", "It is the same again, and the ledger takes each id once.", correct=True
+                ),
             ],
         ),
         Question(

@@ -1,12 +1,14 @@
 """Lesson 4: keys that merge."""
 
 import operator
+from contextlib import suppress
 from typing import Annotated, Any, TypedDict
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 
 from course_lib.practice import Case, Exercise
+from course_lib.practice.exercise import BrokenRule
 from course_lib.whiteboard.display.quiz import Option, Question, Quiz
 
 quiz = Quiz(
@@ -16,7 +18,8 @@ quiz = Quiz(
             [
                 Option(
                     "The node",
-                    "The same node did both. It can insist on replacing, but only with `Overwrite`.",
+                    "`greet` returned the same list to both states: it replaced in one and extended in the "
+                    "other. A node can insist on replacing, but only with `Overwrite`.",
                 ),
                 Option("The key's reducer", "It is declared once, in the state.", correct=True),
                 Option("The value's type", "A plain list is replaced, like any other value."),
@@ -127,7 +130,20 @@ def _basket_solved() -> object:
     return add_counts
 
 
+def _must_leave_old_alone(add_counts: Any) -> None:
+    old = {"mug": 1}
+    with suppress(Exception):  # the run shows an error better, on its step
+        add_counts(old, {"mug": 2, "teapot": 1})
+    if old != {"mug": 1}:
+        raise BrokenRule(
+            f"Your reducer changed `old` itself, from {{'mug': 1}} to {old}. LangGraph may still be using "
+            "that value. Start from a copy, `dict(old)`, and return the copy."
+        )
+
+
 def _shopping_trip(add_counts: Any) -> CompiledStateGraph:
+    _must_leave_old_alone(add_counts)
+
     class Trip(TypedDict):
         basket: Annotated[dict[str, int], add_counts]
         wanted: dict[str, int]

@@ -13,7 +13,9 @@ quiz = Quiz(
         Question(
             "What could the graph do that the chain could not?",
             [
-                Option("Search more cleverly", "Both use the very same search. Only the arrows differ."),
+                Option(
+                    "Search more cleverly", "The search is the same. The graph adds `rewrite` and a way back."
+                ),
                 Option(
                     "Look at a result, then go back to an earlier node",
                     "It saw that `found` was empty, and went round again.",
