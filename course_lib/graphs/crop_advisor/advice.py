@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from .question import stated_facts
 from .state import AdvisorState, FarmTables, Finding
 
 CONFIDENT = 0.7
@@ -38,6 +39,8 @@ def synthesize(state: AdvisorState, *, farm: FarmTables) -> dict[str, Any]:
         advice += f" Known: {days} of {FORECAST_DAYS} days, {soil_readings} of {len(SOIL)} soil readings."
     if disputed:
         advice += f" The stations disagree on {disputed} of {len(READINGS)} checks."
+    if "station" not in stated_facts(state["question"], farm.stations()):
+        advice += f" The question names no station that I know, so I used {state['stations'][0]}."
     if not ABOUT_SOWING.search(state["question"]):
         advice = f"I can only advise on sowing. {advice}"
     return {"attempts": state["attempts"] + 1, "confidence": confidence, "verdict": verdict, "advice": advice}

@@ -12,16 +12,22 @@ from .state import ResearchState
 def write_report(state: ResearchState) -> str:
     parts = [f"# {as_text(state.research_topic)}"]
     if state.sources_gathered:
-        parts.append(state.running_summary or "The model wrote nothing that the pages below support.")
         if missing := unmentioned(state):
-            parts.append(f"None of the pages found mentions: {', '.join(missing)}.")
+            parts.append(
+                f"None of the pages found mentions: {', '.join(missing)}. "
+                "What follows may be about something else."
+            )
+        parts.append(state.running_summary or "The model wrote nothing that the pages below support.")
         sources = [
             f"{number}. [{as_text(source['title'])}]({quote(source['url'], safe=':/?&=#%+,;@')})"
             for number, source in enumerate(state.sources_gathered, 1)
         ]
         parts += ["## Sources", "\n".join(sources)]
     else:
-        parts.append("The search found no pages, so there is nothing to report. Try other words.")
+        parts.append(
+            "The search found no pages for these words together, so there is nothing to report. "
+            "There may still be pages on the subject: try its name alone, or other words."
+        )
     searches = [f"- {as_text(r['query'])} (new pages: {len(r['pages'])})" for r in state.web_research_results]
     return "\n\n".join([*parts, "## Searches", "\n".join(searches)]) + "\n"
 

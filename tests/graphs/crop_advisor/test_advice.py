@@ -36,6 +36,12 @@ def test_change_a_table_and_the_advice_follows(build, table, pattern, replacemen
     assert "__interrupt__" not in board
 
 
+def test_the_advice_says_when_no_known_station_was_named(build):
+    elsewhere = build().invoke({"question": "Should I plant corn in Springfield?"})["advice"]
+    assert elsewhere.endswith("names no station that I know, so I used Millbrook.")
+    assert "names no station" not in build().invoke({"question": "Plant corn in millbrook?"})["advice"]
+
+
 def test_low_confidence_asks_the_next_nearest_station(build):
     updates = build().stream({"question": "Sow wheat near Highmoor?"})
     laps = [update["synthesize"] for update in updates if "synthesize" in update]

@@ -102,7 +102,13 @@ def test_a_topic_with_no_pages_finds_none():
 
 
 def test_pages_on_a_neighbouring_subject_are_flagged():
-    assert "None of the pages found mentions: wheelchairs." in research("titanium frames for wheelchairs")[0]
+    first_paragraph = research("titanium frames for wheelchairs")[0].split("\n\n")[1]
+    assert first_paragraph.startswith("None of the pages found mentions: wheelchairs.")
+
+
+def test_a_question_that_no_page_answers_points_to_its_subject():
+    assert "try its name alone" in research("Is sourdough healthy?")[0]
+    assert "## Sources" in research("sourdough")[0]
 
 
 def test_a_page_that_only_matches_the_gap_is_left_out():
