@@ -1,4 +1,4 @@
-"""The two hand-made panels of the lessons, in a real JupyterLab."""
+"""The hand-made panels of the notebooks, in a real JupyterLab."""
 
 import shutil
 
@@ -13,7 +13,7 @@ from tests.browser.test_jupyterlab import PATIENCE, jupyterlab, open_notebook, r
 def address_of(browser, tmp_path_factory):
     """Asks for the browser so that, without one, the tests skip before a server is started."""
     folder = tmp_path_factory.mktemp("panels")
-    for lesson in ("09_memory.ipynb", "10_streaming.ipynb"):
+    for lesson in ("09_memory.ipynb", "10_streaming.ipynb", "projects/crop_advisor.ipynb"):
         shutil.copy(NOTEBOOKS / lesson, folder)
     with jupyterlab(folder) as address_of:
         yield address_of
@@ -45,3 +45,18 @@ def test_the_live_stream_follows_the_mode_picker(page, address_of):
 
     panel.get_by_role("button", name="updates").click()
     expect(screen).to_have_text("agent finished tools finished agent finished", timeout=PATIENCE)
+
+
+def test_the_crop_panel_asks_on_enter_remembers_the_farm_and_opens_on_the_order(page, address_of):
+    panel = panel_of(page, address_of("crop_advisor.ipynb"))
+    box, screen = panel.locator("input[type=text]").first, panel.locator(".widget-output")
+    expect(screen).to_contain_text("potatoes near Southfield", timeout=PATIENCE)
+
+    box.fill("Should I plant corn in Springfield?")
+    box.press("Enter")
+    expect(screen).to_contain_text("maize near Southfield", timeout=PATIENCE)
+    expect(screen).to_contain_text("names no station that I know")
+
+    panel.get_by_role("button", name="Approve").click()
+    expect(screen).to_contain_text("Ordered", timeout=PATIENCE)
+    expect(screen.locator(".counter")).to_contain_text("Step 6 of 6", timeout=PATIENCE)

@@ -2,6 +2,7 @@
 
 import operator
 from contextlib import suppress
+from copy import deepcopy
 from typing import Annotated, Any, TypedDict
 
 from langgraph.graph import END, START, StateGraph
@@ -130,19 +131,21 @@ def _basket_solved() -> object:
     return add_counts
 
 
-def _must_leave_old_alone(add_counts: Any) -> None:
-    old = {"mug": 1}
+def _must_leave_its_arguments_alone(add_counts: Any) -> None:
+    before = {"old": {"mug": 1}, "new": {"mug": 2, "teapot": 1}}
+    after = deepcopy(before)
     with suppress(Exception):  # the run shows an error better, on its step
-        add_counts(old, {"mug": 2, "teapot": 1})
-    if old != {"mug": 1}:
-        raise BrokenRule(
-            f"Your reducer changed `old` itself, from {{'mug': 1}} to {old}. LangGraph may still be using "
-            "that value. Start from a copy, `dict(old)`, and return the copy."
-        )
+        add_counts(after["old"], after["new"])
+    for name in before:
+        if after[name] != before[name]:
+            raise BrokenRule(
+                f"Your reducer changed `{name}` itself, from {before[name]} to {after[name]}. LangGraph may "
+                f"still be using that value. Start from a copy, `dict({name})`, and return the copy."
+            )
 
 
 def _shopping_trip(add_counts: Any) -> CompiledStateGraph:
-    _must_leave_old_alone(add_counts)
+    _must_leave_its_arguments_alone(add_counts)
 
     class Trip(TypedDict):
         basket: Annotated[dict[str, int], add_counts]

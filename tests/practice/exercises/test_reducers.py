@@ -33,6 +33,7 @@ TestExercises = exercise_tests(
     wrong(complete_basket, edited("merged.get(item, 0)", "merged[item]"), says="KeyError"),
     wrong(complete_basket, lambda old, new: {"mug": 3, "teapot": 1, "tea": 1}, says="'kettle': 1"),
     wrong(complete_basket, edited("dict(old)", "old"), says="Your reducer changed `old` itself"),
+    wrong(complete_basket, lambda old, new: new.update(old) or new, says="changed `new` itself"),
     right(build_two_writers, fees),
     wrong(build_two_writers, edited("Annotated[int, operator.add]", "int"), says="InvalidUpdateError"),
     wrong(build_two_writers, edited('3 * state["items"]', "6"), says="`fees` is 10, expected 7"),
