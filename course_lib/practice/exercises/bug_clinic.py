@@ -620,7 +620,7 @@ def _cards_blank() -> object:
 
     def build_cards() -> CompiledStateGraph:
         builder = StateGraph(Gifts)
-        builder.add_node("write_card", write_card)
+        builder.add_node("write_card", write_card)  # type: ignore[type-var, unused-ignore]
         builder.add_conditional_edges(START, one_card_each, ["write_card"])
         builder.add_edge("write_card", END)
         return builder.compile()
@@ -642,7 +642,7 @@ def _cards_solved() -> object:
 
     def build_cards() -> CompiledStateGraph:
         builder = StateGraph(Gifts)
-        builder.add_node("write_card", write_card)
+        builder.add_node("write_card", write_card)  # type: ignore[type-var, unused-ignore]
         builder.add_conditional_edges(START, one_card_each, ["write_card"])
         builder.add_edge("write_card", END)
         return builder.compile()
