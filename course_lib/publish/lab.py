@@ -39,9 +39,17 @@ def lab_arguments(folder: Path, extra: list[str]) -> list[str]:
     return [*(f"{name}={value}" for name, value in ours.items() if name not in given), *extra]
 
 
+def _without_news_prompt(_handler: object, page: dict) -> dict:
+    """Even with no news feed, this plugin would cover lesson 1 with an offer of one."""
+    plugin = "@jupyterlab/apputils-extension:announcements"
+    return page | {"disabledExtensions": [*page.get("disabledExtensions", []), plugin]}
+
+
 def open_lab(folder: Path, extra: list[str]) -> None:
     print(init(folder))
     print("Starting JupyterLab. If no browser opens, use the link below. Ctrl+C stops it.", flush=True)
     # Otherwise a "python3" kernel that the user once installed elsewhere could win over this environment's.
     os.environ.setdefault("JUPYTER_PREFER_ENV_PATH", "1")
-    LabApp.launch_instance(lab_arguments(folder, extra))
+    LabApp.launch_instance(
+        lab_arguments(folder, extra), tornado_settings={"page_config_hook": _without_news_prompt}
+    )

@@ -57,7 +57,9 @@ def test_serves_a_new_copy_on_loopback_behind_a_token(tmp_path):
                 fetch(f"{host}/api/contents")
             listed = json.load(fetch(f"{host}/api/contents?{token}"))["content"]
             assert "01_why_graphs.ipynb" in [entry["name"] for entry in listed]
-            assert '"news": {"disabled": true}' in fetch(link[0]).read().decode()
+            page = fetch(link[0]).read().decode()
+            assert '"news": {"disabled": true}' in page
+            assert re.search(r'"disabledExtensions": \[[^]]*:announcements"', page)
         finally:
             server.terminate()
     assert (tmp_path / "Zoë's cours" / "01_why_graphs.ipynb").is_file()
