@@ -50,6 +50,6 @@ def open_lab(folder: Path, extra: list[str]) -> None:
     print("Starting JupyterLab. If no browser opens, use the link below. Ctrl+C stops it.", flush=True)
     # Otherwise a "python3" kernel that the user once installed elsewhere could win over this environment's.
     os.environ.setdefault("JUPYTER_PREFER_ENV_PATH", "1")
-    LabApp.launch_instance(
-        lab_arguments(folder, extra), tornado_settings={"page_config_hook": _without_news_prompt}
-    )
+    server = LabApp.initialize_server(lab_arguments(folder, extra))
+    server.web_app.settings["page_config_hook"] = _without_news_prompt
+    server.start()
