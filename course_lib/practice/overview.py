@@ -9,8 +9,6 @@ from course_lib.practice import exercises, passes
 from course_lib.practice.exercise import Exercise
 from course_lib.practice.note import GREEN, GREY, Note
 
-PROJECTS = ("support_desk", "docs_assistant", "crop_advisor", "deep_researcher", "bug_clinic")
-
 
 def exercises_in(module: ModuleType) -> list[Exercise]:
     return [value for value in vars(module).values() if isinstance(value, Exercise)]
@@ -20,7 +18,7 @@ def exercise_modules() -> dict[str, ModuleType]:
     """Each notebook's name and its module of exercises, in the order of the course."""
     names = {module.name for module in pkgutil.iter_modules(exercises.__path__)}
     lessons = sorted(path.stem for path in settings.NOTEBOOKS.glob("*.ipynb"))
-    stems = {stem.lstrip("0123456789_"): stem for stem in [*lessons, *PROJECTS]}
+    stems = {stem.lstrip("0123456789_"): stem for stem in [*lessons, *settings.PROJECT_ORDER]}
     ordered = [name for name in stems if name in names] + sorted(names - set(stems))
     return {stems.get(name, name): import_module(f"{exercises.__name__}.{name}") for name in ordered}
 

@@ -8,9 +8,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from course_lib.publish import PublishError
-from course_lib.settings import NOTEBOOKS
-
-PROJECT_ORDER = ("support_desk", "docs_assistant", "crop_advisor", "deep_researcher", "bug_clinic")
+from course_lib.settings import NOTEBOOKS, PROJECT_ORDER
 
 
 def course_notebooks() -> list[Path]:
