@@ -31,8 +31,11 @@ def test_a_changed_graph_fails_nbval(graph, old, new, lesson):
         shutil.copytree(NOTEBOOKS.parent / folder, folder)
     assert nbval(lesson).returncode == 0
 
-    file = Path(f"course_lib/graphs/{graph}.py")
-    file.write_text(file.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
+    # The lesson's editable copy changes too, so that only the saved outputs can tell.
+    for file in (Path(f"course_lib/graphs/{graph}.py"), Path(f"notebooks/{lesson}.ipynb")):
+        source = file.read_text(encoding="utf-8")
+        assert old in source
+        file.write_text(source.replace(old, new), encoding="utf-8")
     result = nbval(lesson)
     assert result.returncode == 1
     assert "Cell outputs differ" in result.stdout
