@@ -18,6 +18,13 @@ SEARCH = (
     "Answer in one or two sentences, using only the snippets. Cite each by its number. "
     'If they do not hold the answer, say "The search results do not tell."'
 )
+# With no example of an answer, a small model too often takes the way out.
+SEARCH_EXAMPLES = [
+    ("human", "Snippets:\n[1] Ferry news\nThe ferry leaves at six.\n\nQuestion: Who built the bridge?"),
+    ("ai", "The search results do not tell."),
+    ("human", "Snippets:\n[1] Town news\nMia Holt now runs the mill.\n\nQuestion: Who heads the mill?"),
+    ("ai", "Mia Holt runs the mill. [1]"),
+]
 CODE = "Quote the line at fault, if there is one, then explain the code briefly. Use the notes."
 
 
@@ -50,7 +57,7 @@ def do_search(state: Desk, model: BaseChatModel, search: Callable) -> dict:
 
     snippets = "\n\n".join(f"[{n}] {page['title']}\n{page['content']}" for n, page in pages.items())
     asked = ("human", f"Snippets:\n{snippets}\n\nQuestion: {question}")
-    answer = model.invoke([("system", SEARCH), asked]).text.strip()
+    answer = model.invoke([("system", SEARCH), *SEARCH_EXAMPLES, asked]).text.strip()
     cited = [n for n in pages if f"[{n}]" in answer]
     if not cited and state["answer"] and state["route"] != "search":
         answer = f"{state['answer']}\n{answer}"  # keep what the specialist said
