@@ -6,6 +6,7 @@ from dataclasses import replace
 from string import ascii_lowercase
 from typing import Any
 
+from course_lib import settings
 from course_lib.practice.exercise import Case, Exercise
 from course_lib.practice.judge import differences
 from course_lib.whiteboard import Trace
@@ -13,8 +14,10 @@ from course_lib.whiteboard import Trace
 
 def unseen_cases(exercise: Exercise, known: Sequence[Trace]) -> Iterator[tuple[Case, list[Trace]]]:
     """Each case with its values changed, and the reference's runs, if they end as no `known` run does."""
+    # New inputs at each check, except where a notebook's output must be the same every time.
+    dice = random.Random(0 if settings.using_defaults() else None)
     for case in exercise.cases:
-        turns = [replace(turn, inputs=_varied(turn.inputs)) for turn in case.turns]
+        turns = [replace(turn, inputs=_varied(turn.inputs, dice)) for turn in case.turns]
         if turns == case.turns:
             continue
         varied = Case(*turns, args=case.args, note=case.note and f"varied from the case: {case.note}")
@@ -33,14 +36,14 @@ def _on_results(exercise: Exercise, trace: Trace) -> Exercise:
     return replace(exercise, keys=sorted(written)) if exercise.keys is None else exercise
 
 
-def _varied(value: Any) -> Any:
+def _varied(value: Any, dice: random.Random) -> Any:
     """Amounts and single words change. Sentences stay, and so does 0, which is where counters start."""
     if type(value) is dict:
-        return {key: _varied(item) for key, item in value.items()}
+        return {key: _varied(item, dice) for key, item in value.items()}
     if type(value) is list:
-        return [_varied(item) for item in value]
+        return [_varied(item, dice) for item in value]
     if type(value) is int and value > 0:
-        return value + random.randint(1, 12)
+        return value + dice.randint(1, 12)
     if type(value) is str and value.isalpha():
-        return value + random.choice(ascii_lowercase)
+        return value + dice.choice(ascii_lowercase)
     return value

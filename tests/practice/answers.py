@@ -7,6 +7,7 @@ from typing import Any
 
 import pytest
 
+from course_lib import settings
 from course_lib.practice import Exercise, check
 from course_lib.practice.cells import cell
 from course_lib.practice.judge import differences
@@ -69,6 +70,10 @@ def exercise_tests(module, *answers):
 
     class Tests:
         covers = module
+
+        @pytest.fixture(autouse=True)
+        def _seeded_variations(self, _no_user_settings, monkeypatch):
+            monkeypatch.setenv(settings.USE_DEFAULTS, "1")
 
         @each_exercise
         def test_the_blank_cell_is_not_started(self, exercise):
