@@ -25,9 +25,15 @@ _CONVERSIONS = [
     rf"\b{_TARGET} (?:in|for|from|equivalent of) {_AMOUNTS}",
 ]
 _NEXT_STEP = (
-    r",? (?:and )?then |, (?=times|divided)"
+    r",? (?:and )?then |, (?:all )?(?=times|divided|multiplied)"
     r"|(?:, and|,| and) (?=(?:multiply|divide|subtract|add|double|halve)\b)"
 )
+_ASKS_FOR_A_SUM = (
+    r"[+*×÷^]|\d [-/] \d|calculat|comput|evaluat|work out|decimal| of \d|\b(?:plus|minus|times|divided)\b"
+)
+_ABOUT_EVENTS = r"(?:^|, )(?:who|why|where|(?:how |when )?(?:did|will|has|have|was|were))\b|happened"
+_NUMBERED_NAMES = r"\b(\w*[A-Z][a-z]+) \d.*\b\1 \d"  # Python 3.12 or Python 3.13
+_LONE_SHARE = rf"{NUMBER} / \d+"
 
 
 def expression(question: str) -> str | None:
@@ -39,21 +45,23 @@ def expression(question: str) -> str | None:
     text = re.sub(r"(?<=\d)k\b(?! (?:to|in)\b)", " thousand", text).rstrip("?.= ")
     text = to_digits(re.sub(r"\b\d{1,3}(?: \d{3})+\b(?!/)", lambda number: number[0].replace(" ", ""), text))
     found = _comparison(text) or _steps(text)
-    return None if not found or re.fullmatch(rf"-?{NUMBER}|pi", found) else found
+    if not found or re.fullmatch(rf"-?{NUMBER}|pi", found):
+        return None
+    only_mentioned = re.fullmatch(_LONE_SHARE, found) and len(re.findall(NUMBER, text)) < 2
+    return None if only_mentioned and not re.search(r"decimal|fraction|\b" + UNIT + r"\b", text) else found
 
 
 def _only_looks_like_one(question: str) -> bool:
-    """In a sentence about something else, 2023-24, 24/7 and 3-1 are not sums."""
+    """In a sentence about something else, 2023-24, a rise of 3% and "the first half" are not sums."""
+    if re.search(_ASKS_FOR_A_SUM, question, re.I):
+        return False
+    if re.search(_ABOUT_EVENTS, question, re.I) or re.search(_NUMBERED_NAMES, question):
+        return True
+    if re.search(rf"\b(?:{_MORE}|{_LESS}|percent|{UNIT})\b|%", question, re.I):
+        return False
     if len(re.findall(r"\d+", question)) > 3 or not re.search(r"\d[-/]\d", question):
         return False
-    if re.search(
-        r"[+*×÷^%]|\d [-/] \d|calculat|comput|evaluat|work out|decimal|percent| of \d", question, re.I
-    ):
-        return False
-    if re.search(rf"\b(?:{_MORE}|{_LESS}|plus|minus|times|divided|{UNIT})\b", question, re.I):
-        return False
-    other_words = re.sub(r"[\d\W]+", " ", question)
-    return len(ideas(other_words)) > 1 or bool(re.search(r"happened|who|when|where", other_words, re.I))
+    return len(ideas(re.sub(r"[\d\W]+", " ", question))) > 1
 
 
 def _comparison(text: str) -> str | None:

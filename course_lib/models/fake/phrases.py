@@ -13,8 +13,9 @@ _NTH = {word: n for n, word in enumerate(_ORDINALS.split(), 2)} | {"fourth": 4}
 
 # The shorthand of the phrases below.
 _SHORTHAND = {
-    "DOWN": r"\b(?:decreas|reduc|discount|lower|drop|fall|fell|cut|down|off|less|sale|minus)\w*",
+    "DOWN": r"\b(?:(?:decreas|reduc|discount|lower|drop|fall)\w*|fell|cuts?|down|off|less|sale|minus)\b",
     "UP": r"\b(?:increas|rais|rise|rose|grow|grew|up|plus|add|markup|more|higher|with|including|after)\w*",
+    "BEFORE": r"^(?=.*\b(?:after|including|includes)\b)(?=.*\b(?:original|before|without|excluding))",
     "SHARE": r"(\[\d/\d+\])",
     "IT": r"(?:it|that|the result)",
     "TH": r"(?:st|nd|rd|th)",
@@ -56,12 +57,17 @@ _PHRASES: list[tuple[str, ...]] = [
     ("{0} % {1}", "remainder ~N ~(?:by|/) ?N", "N ?(?:mod|modulo|%) ?(?!-)N"),
     ("{0} % {1} == 0", "N (?:is )?(?:divisible by|a multiple of) N"),
     # Percentages
+    ("({0} - {1}) / {0} * 100", r"^(?=.*DOWN)(?=.*(?<!\d )%)~from ~N ~to N~$"),
     ("({1} - {0}) / {0} * 100", r"(?<!\d )% ~from ~N ~to N", r"from N ~to N~(?<!\d )%"),
     ("{1} / {0} * 100", "what % of N ~(?:is|are) N"),
     ("{0} / {1} * 100", "N ~(?:what|as a) % of N", r"(?<!\d )% ~N ~of N", r"N ~out of N~(?<!\d )%"),
     ("{0} * 100", "N (?:as|to|into|in) (?:a )?%"),
     ("{0} / ({1} / 100)", "N is N % of what"),
     ("{1} / ({0} / 100)", "N % of (?:what|a number)~is N"),
+    ("{0} / (1 - {1} / 100)", "BEFORE(?=.*DOWN)~N(?! %)~N %"),
+    ("{1} / (1 - {0} / 100)", "BEFORE(?=.*DOWN)~N % ~N"),
+    ("{0} / (1 + {1} / 100)", "BEFORE~N(?! %)~N %"),
+    ("{1} / (1 + {0} / 100)", "BEFORE~N % ~N"),
     ("{0} * (1 + {1} / 100) ** {2}", "^(?=.*compound)~N ~N % ~N years"),
     ("{0} * {1} / 100 * {2}", "interest ~N ~N % ~N years"),
     (
@@ -71,16 +77,18 @@ _PHRASES: list[tuple[str, ...]] = [
     ),
     ("{1} / 100 * {0}", "^(?=.*(?:sav[ei]|is the (?:tip|tax|discount)\\b))~N ~N %"),
     ("{0} * (1 - {1} / 100)", "N~(?:DOWN|-) ?~N %", "DOWN ~N ~by N %", "N ~N % DOWN"),
-    ("{1} * (1 - {0} / 100)", "N % DOWN ~N"),
+    ("{1} * (1 - {0} / 100)", "N % DOWN ~N", r"^(?=.*\b(?:subtract|deduct|take))~N % ~(?:from|off) ~N"),
     ("{0} * (1 + {1} / 100)", r"N~(?:UP|\+) ?~N %", "UP ~N ~by N %", "N ~N % UP"),
-    ("{1} * (1 + {0} / 100)", "add ~N % ~to ~N", "N % UP ~N", "^(?=.*total)~N % ~N"),
+    ("{1} * (1 + {0} / 100)", "add ~N % ~to ~N", "N % UP ~N", "N % ~added to ~N", "^(?=.*total)~N % ~N"),
+    ("{1} * (1 + {0} / 100)", "UP (?:by )?N % from N"),
+    ("{1} * (1 - {0} / 100)", "DOWN (?:by )?N % from N"),
     ("{0} / 100 * {1}", r"N % ~\b(?:on|of|for) ~N"),
     ("{1} / 100 * {0}", r"\b(?:tip|tax|vat) ~N ~N %"),
     ("{0} / 100", "N %"),
     ("{0} * (1 - {1})", "DOWN ~N ~by SHARE", "N ~DOWN by SHARE"),
     ("{0} * (1 + {1})", "UP ~N ~by SHARE", "N ~UP by SHARE"),
     # The four operations
-    ("{0} * {1}", r"(\[[^\[\]]*/[^\[\]]*\]) (?:of )?N", "multiply N (?:by|with) N"),
+    ("{0} * {1}", r"(\[[^\[\]]*/[^\[\]]*\]) (?:of )?N", "multiply N (?:by|with) N", "N times as \\w+ as N"),
     ("2 * {0}", "(?:double|twice) N", "N,? (?:doubled|double IT)"),
     ("3 * {0}", "(?:triple|thrice) N", "N,? (?:tripled|triple IT)"),
     ("{0} / 2", "halve N", "N,? (?:halved|halve IT)"),
@@ -95,7 +103,7 @@ _PHRASES: list[tuple[str, ...]] = [
         "add N to N",
         "N more than N",
         "(?:increase|raise) N by N",
-        "N and N (?:added|together|make)",
+        "N and N (?:added|add up|together|make)",
     ),
     ("{0} - {1}", "(?:decrease|reduce) N by N"),
     (
@@ -201,4 +209,5 @@ def _apply_one(text: str) -> str:
 
 def _replace(found: re.Match[str], formula: str) -> str:
     inner = formula.replace("[", "(").replace("]", ")")
-    return f"{found.string[: found.start()]}[{inner}]{found.string[found.end() :]}"
+    before = found.string[: found.start()].removesuffix("the ")  # so that "twice the sum of" reads on
+    return f"{before}[{inner}]{found.string[found.end() :]}"

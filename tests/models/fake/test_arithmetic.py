@@ -34,6 +34,10 @@ def test_any_numbers_with_thousands_separators(a, b):
     [
         "What is 42?",
         "Who won the 2023-24 season?",
+        "Did the bank raise rates by 0.25%?",
+        "Is inflation still above 3%?",
+        "Is Python 3.13 faster than Python 3.12?",
+        "Which is faster, the iPhone 16 or the iPhone 17?",
         "What is 3 times the sine of 30?",
         "Simplify 2x + 3",
         "Convert 5 kg to miles",
