@@ -12,6 +12,7 @@ from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 _LINTER_COMMENT = re.compile(r" +# (type: ignore|noqa).*")  # it would point at the bug
+_INSIDE_A_NOTEBOOKS_PACKAGE = re.compile(r"(course_lib\.practice\.exercises\.\w+)\..*")
 _DEFINITION = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _LINE_LENGTH = 110
 
@@ -42,7 +43,8 @@ def cell(function: Callable[[], Any], exercise_name: str) -> str:
         used = used.union(*map(_globals_used, more))
 
     statements = sorted(given, key=module.index) + body
-    own = [("course_lib.practice", "check"), (function.__module__, exercise_name)]
+    home = _INSIDE_A_NOTEBOOKS_PACKAGE.sub(r"\1", function.__module__)
+    own = [("course_lib.practice", "check"), (home, exercise_name)]
     text = _imports(module, used, own)
     for before, statement in zip([None, *statements], statements, strict=False):
         text += _gap(before, statement, lines) + _text(statement, lines)
