@@ -23,7 +23,7 @@ Criteria:
 class Review(BaseModel):
     """A grade for a draft."""
 
-    feedback: str = Field(description="The first criterion that the draft misses")
+    feedback: str = Field(description="The first criterion that the draft misses", max_length=300)
     score: int = Field(ge=0, le=10)
 
 
