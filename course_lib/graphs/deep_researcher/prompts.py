@@ -31,14 +31,15 @@ REFLECT = ChatPromptTemplate(
 )
 
 
+# Without a max_length, a small model can repeat itself until its reply is cut off.
 class Query(BaseModel):
     """A web search."""
 
-    query: str = Field(description="A few keywords")
+    query: str = Field(description="A few keywords", max_length=300)
 
 
 class Reflection(BaseModel):
     """What the summary still lacks."""
 
-    knowledge_gap: str = Field(description="What is missing, in a few words")
-    follow_up_query: str = Field(description="A few keywords that would find it")
+    knowledge_gap: str = Field(description="What is missing, in a few words", max_length=200)
+    follow_up_query: str = Field(description="A few keywords that would find it", max_length=200)
