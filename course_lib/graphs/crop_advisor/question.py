@@ -77,7 +77,8 @@ def stated_facts(question: str, stations: list[str]) -> dict[str, Any]:
 def extract_crop(question: str, model: BaseChatModel, farm: FarmTables) -> str | None:
     """The model picks the crop. It counts only if the question names it and the table has it."""
     names = {name: crop for crop, row in farm.crops().items() for name in [crop, *row["other_names"]]}
-    field = Field(description=f"The crop to sow, one of {', '.join(names)}. Otherwise empty.")
+    # Given a free text field, a small model often leaves it empty. A list of choices has no empty one.
+    field = Field(description="The crop to sow", json_schema_extra={"enum": [*names, "none"]})
     reader = model.with_structured_output(create_model("Request", crop=(str, field)))
     reply: Any = reader.invoke(
         [
@@ -88,6 +89,8 @@ def extract_crop(question: str, model: BaseChatModel, farm: FarmTables) -> str |
             ("ai", '{"crop": "lentils"}'),
             ("human", "Is this the time to sow flax near Ashby?"),
             ("ai", '{"crop": "flax"}'),
+            ("human", "Is the soil too cold for turnips?"),
+            ("ai", '{"crop": "turnips"}'),
             ("human", question),
         ]
     )

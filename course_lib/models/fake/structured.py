@@ -86,7 +86,7 @@ class Form:
         if len(options) == 2 and len(yes) == 1:
             passed = self._verdict(name, field)
             return next(option for label, option in options.items() if (label in yes) == passed)
-        if _nullable(field):
+        if _nullable(field) or (named is not None and self.prompt.asks("extract")):
             return named
         descriptions = f"{field.get('description', '')}\n{self.schema.get('description', '')}"
         choice = labels.pick(self.prompt, list(options), descriptions)

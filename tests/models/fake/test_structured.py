@@ -126,3 +126,12 @@ def test_a_list_of_objects_has_one_for_each_clause_that_fills_it():
     assert field("Ada is 36 and Omar is 40. It rains.", people=(list[person], ...)) == {
         "people": [{"name": "Ada", "age": 36}, {"name": "Omar", "age": 40}]
     }
+
+
+@pytest.mark.parametrize(
+    ("text", "language"), [("Do you teach French?", "french"), ("Are you open?", "none")]
+)
+def test_asked_to_extract_it_takes_the_choice_that_the_text_names(text, language):
+    form = create_model("Form", language=(Literal["french", "german", "none"], ...))
+    instruction = "Extract the language. If the question names no language, answer none."
+    assert ask(text, instruction, schema=form).language == language
