@@ -27,7 +27,7 @@ _CODE = re.compile(
     | \b[a-z_]\w*\ ?[-+=!]?=\ ?\S | \d\ ?[=!]=\ ?\d           # an assignment, a comparison
     | \b[A-Z]\w+(?:Error|Exception)\b | __\w+__ | \*args | \b(?:is|returns?|gives?)\ None\b
     | ^[\ \t]*(?:def|class|for|while|if|try|except)\b.*:\s*$
-    | \b[Ww]rite\ (?:\w+\ ){1,3}(?:function|program|class)\b
+    | \b[Ww]rite\ (?:me\ )?an?\ (?:\w+\ ){0,2}(?:function|program|class)\b
     | [Ww]hy\ .{0,30}\d\.\d+\ ?[-+*/]\ ?\d                    # only a program gets a sum of decimals wrong
     """,
     re.MULTILINE | re.VERBOSE,

@@ -15,7 +15,9 @@ _NTH = {word: n for n, word in enumerate(_ORDINALS.split(), 2)} | {"fourth": 4}
 _SHORTHAND = {
     "DOWN": r"\b(?:(?:decreas|reduc|discount|lower|drop|fall)\w*|fell|cuts?|down|off|less|sale|minus)\b",
     "UP": r"\b(?:increas|rais|rise|rose|grow|grew|up|plus|add|markup|more|higher|with|including|after)\w*",
-    "BEFORE": r"^(?=.*\b(?:after|including|includes)\b)(?=.*\b(?:original|before|without|excluding))",
+    # The earlier amount is what is asked for, not what is given.
+    "BEFORE": r"^(?=.*\b(?:after|including|includes)\b)(?=.*\b(?:what|how much|find)\b[^\d.?]*"
+    r"\b(?:original|before|without|excluding)\b(?!(?: \w+)? (?:is|was|of) \d))",
     "SHARE": r"(\[\d/\d+\])",
     "IT": r"(?:it|that|the result)",
     "TH": r"(?:st|nd|rd|th)",
@@ -57,7 +59,7 @@ _PHRASES: list[tuple[str, ...]] = [
     ("{0} % {1}", "remainder ~N ~(?:by|/) ?N", "N ?(?:mod|modulo|%) ?(?!-)N"),
     ("{0} % {1} == 0", "N (?:is )?(?:divisible by|a multiple of) N"),
     # Percentages
-    ("({0} - {1}) / {0} * 100", r"^(?=.*DOWN)(?=.*(?<!\d )%)~from ~N ~to N~$"),
+    ("({0} - {1}) / {0} * 100", r"^(?!.*change)(?=.*DOWN)(?=.*(?<!\d )%)~from ~N ~to N~$"),
     ("({1} - {0}) / {0} * 100", r"(?<!\d )% ~from ~N ~to N", r"from N ~to N~(?<!\d )%"),
     ("{1} / {0} * 100", "what % of N ~(?:is|are) N"),
     ("{0} / {1} * 100", "N ~(?:what|as a) % of N", r"(?<!\d )% ~N ~of N", r"N ~out of N~(?<!\d )%"),
@@ -76,7 +78,7 @@ _PHRASES: list[tuple[str, ...]] = [
         "^(?=.*(?:sav[ei]|is the (?:tip|tax|discount)\\b))~N % ~N",
     ),
     ("{1} / 100 * {0}", "^(?=.*(?:sav[ei]|is the (?:tip|tax|discount)\\b))~N ~N %"),
-    ("{0} * (1 - {1} / 100)", "N~(?:DOWN|-) ?~N %", "DOWN ~N ~by N %", "N ~N % DOWN"),
+    ("{0} * (1 - {1} / 100)", "N~(?:DOWN|-) ?~N %", "DOWN ~N ~by N %", "N[.,]? ~N % DOWN"),
     ("{1} * (1 - {0} / 100)", "N % DOWN ~N", r"^(?=.*\b(?:subtract|deduct|take))~N % ~(?:from|off) ~N"),
     ("{0} * (1 + {1} / 100)", r"N~(?:UP|\+) ?~N %", "UP ~N ~by N %", "N ~N % UP"),
     ("{1} * (1 + {0} / 100)", "add ~N % ~to ~N", "N % UP ~N", "N % ~added to ~N", "^(?=.*total)~N % ~N"),
