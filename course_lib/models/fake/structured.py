@@ -59,7 +59,7 @@ class Form:
             return self._number(name, field, found)
         if kind == "string" and re.search(r"\byes\b.{1,6}\bno\b", field.get("description", ""), re.I):
             return "yes" if self._verdict(name, field) else "no"
-        return self._text(called, found) if kind == "string" else found
+        return self._text(called, field, found) if kind == "string" else found
 
     def _number(self, name: str, field: Schema, found: float | None) -> float | None:
         called = set(words(name))
@@ -114,7 +114,7 @@ class Form:
             return list(dict.fromkeys(sentence.tag for sentence in answers.evidence(prompt) if sentence.tag))
         return keywords(prompt.material) if called & {"keywords", "tags", "topics", "terms"} else None
 
-    def _text(self, called: set[str], found: str | None) -> str | None:
+    def _text(self, called: set[str], field: Schema, found: str | None) -> str | None:
         prompt = self.prompt
         if called & _REASON:
             unscored = judging.score(prompt)[2] if called & {"feedback", "critique"} else None
@@ -123,7 +123,10 @@ class Form:
             return questions.gap(prompt)[0]
         if "query" in called:
             follows_up = "follow" in called or any("gap" in name for name in self.fields)
-            return questions.gap(prompt)[1] if follows_up else questions.search_query(prompt)
+            query = questions.gap(prompt)[1] if follows_up else questions.search_query(prompt)
+            while query and len(query) > field.get("maxLength", inf):
+                query = query.partition(" ")[2]  # a follow-up's new word is its last
+            return query
         if called & {"setup", "punchline", "joke"}:
             lines = dict(zip(["setup", "punchline"], writing.joke(prompt), strict=True))
             return " ".join(line for part, line in lines.items() if part in called) or " ".join(

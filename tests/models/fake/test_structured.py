@@ -135,3 +135,7 @@ def test_asked_to_extract_it_takes_the_choice_that_the_text_names(text, language
     form = create_model("Form", language=(Literal["french", "german", "none"], ...))
     instruction = "Extract the language. If the question names no language, answer none."
     assert ask(text, instruction, schema=form).language == language
+
+
+def test_a_query_drops_its_first_words_to_fit_its_field():
+    assert field("steel bicycle frames", query=(str, Field(max_length=15))) == {"query": "bicycle frames"}
