@@ -15,6 +15,12 @@ PLAYER = "section.present .whiteboard"
 EVERY_PLACE = """[...document.querySelectorAll('.slides > section')].flatMap((slide, h) =>
     Array.from({length: slide.querySelector('.whiteboard')?.positions ?? 1}, (_, n) => [h, n]))"""
 KINDS = "Reveal.getSlides().map(s => JSON.parse(s.querySelector('.whiteboard')?.dataset.scene ?? '{}').kind)"
+HOLD_FRAMES = """
+    const held = [];
+    window.requestAnimationFrame = (callback) => held.push(callback);
+    window.nextFrame = () => held.splice(0).map((callback) => callback(performance.now())).length;
+    window.laidOut = false;
+    addEventListener("pdf-ready", () => { laidOut = true; });"""
 
 
 @pytest.fixture(scope="module")
@@ -155,9 +161,25 @@ def test_the_speaker_view_shows_the_prose(page, own_deck):
     opened.value.get_by_text("Say this aloud.").wait_for()
 
 
+def pages_printed(page):
+    return len(re.findall(rb"/Type /Page\b", page.pdf(prefer_css_page_size=True)))
+
+
 @pytest.mark.parametrize("suffix", ["", "?print-pdf"])
 def test_prints_a_page_a_slide_with_the_final_boards(page, own_deck, suffix):
     open_deck(page, own_deck, suffix)
-    assert len(re.findall(rb"/Type /Page\b", page.pdf(prefer_css_page_size=True))) == 5
+    assert pages_printed(page) == 5
     page.emulate_media(media="print")
     page.locator(".whiteboard").first.get_by_text("Step 3 of 3").wait_for()
+
+
+def test_prints_every_slide_at_each_frame_while_the_print_view_is_laid_out(page, own_deck):
+    page.add_init_script(HOLD_FRAMES)
+    page.goto(own_deck.as_uri() + "?print-pdf")
+    printed = [pages_printed(page)]
+    while not page.evaluate("laidOut"):
+        assert page.evaluate("nextFrame()"), "the layout waits for no frame, and has not finished"
+        printed.append(pages_printed(page))
+    assert len(printed) > 1
+    assert set(printed) == {5}
+    assert page.locator(".pdf-page > section").count() == 5

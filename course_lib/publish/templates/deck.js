@@ -65,6 +65,13 @@ for (const slide of slides.filter(playerOn)) {
   });
 }
 
+// For ?print-pdf, reveal.js moves each slide into a page and attaches the pages a frame later.
+// Printing in that frame would give one blank page, so attach them at once.
+const container = document.querySelector(".slides");
+new MutationObserver(() => {
+  container.append(...slides.filter((slide) => !slide.isConnected).map((slide) => slide.closest(".pdf-page")));
+}).observe(container, { childList: true });
+
 Reveal.initialize({
   width: 1280,
   height: 720,
