@@ -134,6 +134,15 @@ def test_the_players_buttons_the_clicker_and_a_reload_share_one_position(page, o
     assert page.evaluate(PLACE) == [1, 2]
 
 
+def test_the_player_follows_the_deck_as_soon_as_reveal_says_that_it_is_ready(page, own_deck):
+    page.add_init_script("window.setTimeout = () => 0")  # the "ready" event comes a timer later
+    page.goto(own_deck.as_uri() + "#/1/0/1")
+    assert page.evaluate("Reveal.isReady()")
+    assert page.evaluate(PLACE) == [1, 2]
+    page.keyboard.press("PageDown")
+    assert page.evaluate(PLACE) == [1, 3]
+
+
 def test_a_prediction_asks_the_room_before_the_clicker_reveals_it(page, own_deck):
     open_deck(page, own_deck, "#/2/0/1")
     ask = page.locator(PLAYER).locator(".ask")

@@ -88,8 +88,7 @@ Reveal.initialize({
   pdfSeparateFragments: false,
   pdfMaxPagesPerSlide: 1,
   plugins: [RevealNotes],
-}).then(() => {
-  if (Reveal.isPrintView()) return showFinalBoards();
-  for (const change of ["slidechanged", "fragmentshown", "fragmenthidden"]) Reveal.on(change, followDeck);
-  followDeck();
 });
+// Listen now: the "ready" event comes after the first slide is shown and keys are taken.
+if (Reveal.isPrintView()) showFinalBoards();
+else for (const change of ["slidechanged", "fragmentshown", "fragmenthidden"]) Reveal.on(change, followDeck);
