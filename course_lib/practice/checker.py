@@ -6,6 +6,7 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from random import Random
 from typing import Any
 
 from course_lib import settings
@@ -38,9 +39,11 @@ def check(exercise: Exercise | None = None, answer: Any = None) -> Verdict:
     if not isinstance(exercise, Exercise):
         usage = "Give the exercise first and your function second: `check(exercise, your_function)`."
         return Verdict("not yet", "nothing was checked", [usage])
+    # New inputs at each check, except where a notebook's output must be the same every time.
+    dice = Random(0 if settings.using_defaults() else None)
     try:
         with _default_back_ends():
-            verdict = _verdict(exercise, answer)
+            verdict = _verdict(exercise, answer, dice)
     except KeyboardInterrupt:
         raise
     except BaseException as error:
@@ -50,7 +53,7 @@ def check(exercise: Exercise | None = None, answer: Any = None) -> Verdict:
     return verdict
 
 
-def _verdict(exercise: Exercise, answer: Any) -> Verdict:
+def _verdict(exercise: Exercise, answer: Any, dice: Random) -> Verdict:
     known = []
     for number, case in enumerate(exercise.cases):
         expected = exercise.play(exercise.reference, case)
@@ -60,16 +63,19 @@ def _verdict(exercise: Exercise, answer: Any) -> Verdict:
                 return _invitation(exercise, miss)
             so_far = f"Right on the first {number} of {len(exercise.cases)} inputs." if number else ""
             return _not_yet(exercise, miss, so_far)
-    if miss := _only_fits_the_cases(exercise, answer, known):
+    if miss := _only_fits_the_cases(exercise, answer, known, dice):
         so_far = "Right on the usual inputs, but not on new ones. Work the result out from the input."
         return _not_yet(exercise, miss, so_far)
     return Verdict("passed", exercise.title, [f"Right on all {len(exercise.cases)} inputs."])
 
 
-def _only_fits_the_cases(exercise: Exercise, answer: Any, known: list[Trace]) -> _Miss | None:
-    """One right result is enough, since a made-up input may be one that the task left open."""
+def _only_fits_the_cases(exercise: Exercise, answer: Any, known: list[Trace], dice: Random) -> _Miss | None:
+    if exercise.new_cases:
+        runs = ((case, exercise.play(exercise.reference, case)) for case in exercise.new_cases(dice))
+        return next(filter(None, (_try(exercise, answer, *run) for run in runs)), None)
+    # One right result is enough here, since a varied input may be one that the task left open.
     miss = None
-    for case, expected in unseen_cases(exercise, known):
+    for case, expected in unseen_cases(exercise, known, dice):
         if not (miss := _try(exercise, answer, case, expected)):
             break
     return miss

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
+from random import Random
 from typing import Any
 
 from langgraph.pregel import Pregel
@@ -57,6 +58,7 @@ class Exercise:
     keys: Sequence[str] | None = None
     nodes: Sequence[str] = ()
     measures: Mapping[str, Callable[[Trace], Any]] = field(default_factory=dict)
+    new_cases: Callable[[Random], Sequence[Case]] | None = None
     _hints_given: int = field(default=0, init=False)
 
     @property

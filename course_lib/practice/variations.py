@@ -1,21 +1,20 @@
 """Inputs that no learner has seen, against an answer that only looks up the cases which `check` has shown."""
 
-import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from random import Random
 from string import ascii_lowercase
 from typing import Any
 
-from course_lib import settings
 from course_lib.practice.exercise import Case, Exercise
 from course_lib.practice.judge import differences
 from course_lib.whiteboard import Trace
 
 
-def unseen_cases(exercise: Exercise, known: Sequence[Trace]) -> Iterator[tuple[Case, list[Trace]]]:
+def unseen_cases(
+    exercise: Exercise, known: Sequence[Trace], dice: Random
+) -> Iterator[tuple[Case, list[Trace]]]:
     """Each case with its values changed, and the reference's runs, if they end as no `known` run does."""
-    # New inputs at each check, except where a notebook's output must be the same every time.
-    dice = random.Random(0 if settings.using_defaults() else None)
     for case in exercise.cases:
         turns = [replace(turn, inputs=_varied(turn.inputs, dice)) for turn in case.turns]
         if turns == case.turns:
@@ -36,7 +35,7 @@ def _on_results(exercise: Exercise, trace: Trace) -> Exercise:
     return replace(exercise, keys=sorted(written)) if exercise.keys is None else exercise
 
 
-def _varied(value: Any, dice: random.Random) -> Any:
+def _varied(value: Any, dice: Random) -> Any:
     """Amounts and single words change. Sentences stay, and so does 0, which is where counters start."""
     if type(value) is dict:
         return {key: _varied(item, dice) for key, item in value.items()}

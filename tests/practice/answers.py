@@ -3,15 +3,16 @@
 import itertools
 import linecache
 from dataclasses import dataclass
+from random import Random
 from typing import Any
 
 import pytest
 
-from course_lib import settings
 from course_lib.practice import Exercise, check
 from course_lib.practice.cells import cell
 from course_lib.practice.judge import differences
 from course_lib.practice.overview import exercises_in
+from course_lib.practice.variations import unseen_cases
 
 _cell_numbers = itertools.count()
 
@@ -60,8 +61,8 @@ def run_cell(source):
     return eval(last, namespace)
 
 
-def exercise_tests(module, *answers):
-    """A test class for every exercise of `module`."""
+def exercise_tests(module, *answers, given_no_input=()):
+    """A test class for every exercise of `module`. An answer that is given no input cannot look it up."""
     each_exercise = pytest.mark.parametrize("exercise", exercises_in(module), ids=lambda e: e.name)
 
     def each(is_right):
@@ -70,10 +71,6 @@ def exercise_tests(module, *answers):
 
     class Tests:
         covers = module
-
-        @pytest.fixture(autouse=True)
-        def _seeded_variations(self, _no_user_settings, monkeypatch):
-            monkeypatch.setenv(settings.USE_DEFAULTS, "1")
 
         @each_exercise
         def test_the_blank_cell_is_not_started(self, exercise):
@@ -90,6 +87,22 @@ def exercise_tests(module, *answers):
         def test_no_one_outcome_fits_every_case(self, exercise):
             first, *others = (exercise.play(exercise.reference, case)[-1] for case in exercise.cases)
             assert any(differences(exercise, first, other) for other in others)
+
+        @pytest.mark.parametrize(
+            "exercise", [e for e in exercises_in(module) if e not in given_no_input], ids=lambda e: e.name
+        )
+        def test_a_table_of_the_cases_cannot_pass(self, exercise):
+            known = [exercise.play(exercise.reference, case)[-1] for case in exercise.cases]
+            if not exercise.new_cases:
+                assert list(unseen_cases(exercise, known, Random(0))), "Give the exercise `new_cases`."
+                return
+            cases = exercise.new_cases(Random(0))
+            shown = [(case.turns, case.args) for case in exercise.cases]
+            assert not [case for case in cases if (case.turns, case.args) in shown]
+            new = [exercise.play(exercise.reference, case)[-1] for case in cases]
+            assert {trace.status for trace in new} == {"finished"}
+            for default in known:
+                assert any(differences(exercise, default, trace) for trace in new)
 
         @each_exercise
         def test_the_solution_is_not_called_a_mistake(self, exercise):

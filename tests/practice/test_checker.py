@@ -15,6 +15,7 @@ from course_lib import settings
 from course_lib.models import get_model
 from course_lib.practice import Case, Exercise, Turn, check, checker
 from course_lib.practice.cells import cell
+from course_lib.practice.exercises.branching import complete_desk_router
 from course_lib.practice.exercises.models import mend_card
 from course_lib.practice.exercises.reducers import mend_journey
 from course_lib.practice.exercises.state import Shelf, complete_sale, mend_receipt
@@ -147,6 +148,23 @@ def test_a_table_of_the_cases_that_were_shown_fails(look_up):
     verdict = check(complete_sale, lambda state: look_up(table, state["item"]))
     assert verdict.status == "not yet" and "not on new ones" in verdict.lines[0]
     assert verdict.lines[1].startswith("Input: ")
+
+
+@pytest.mark.parametrize("default", ["billing", "delivery", "person"])
+def test_a_table_fails_where_new_inputs_have_only_the_known_outcomes(default):
+    labels = [case.turns[0].inputs["label"] for case in complete_desk_router.cases]
+    table = {label: complete_desk_router.reference({"label": label}) for label in labels}
+    verdict = check(complete_desk_router, lambda state: table.get(state["label"], default))
+    assert verdict.status == "not yet" and "not on new ones" in verdict.lines[0]
+
+
+@pytest.mark.parametrize(("use_defaults", "different_draws"), [("1", 1), ("", 2)], ids=["nbval", "learner"])
+def test_each_check_draws_new_inputs_except_under_nbval(monkeypatch, use_defaults, different_draws):
+    monkeypatch.setenv(settings.USE_DEFAULTS, use_defaults)
+    draws = set()
+    exercise = replace(complete_sale, new_cases=lambda dice: draws.add(dice.getrandbits(128)) or [])
+    assert check(exercise, exercise.reference) and check(exercise, exercise.reference)
+    assert len(draws) == different_draws
 
 
 def test_a_made_up_input_with_a_known_outcome_is_not_held_against_an_answer():

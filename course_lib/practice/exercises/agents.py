@@ -11,7 +11,7 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.prebuilt import ToolNode, tools_condition
 
 from course_lib.models.fake import FakeChatModel
-from course_lib.practice import Case, Exercise
+from course_lib.practice import Case, Exercise, made_up
 from course_lib.services.stockroom import check_stock, order_status
 from course_lib.whiteboard import Trace
 from course_lib.whiteboard.display.quiz import Option, Question, Quiz
@@ -90,6 +90,7 @@ mend_tools_node = Exercise(
         "the list of tool results": _tool_results,
         "the number of calls with no result": _calls_without_a_result,
     },
+    new_cases=lambda dice: [Case(_asks(made_up.shop_question(dice)))],
     hints=[
         "Count the calls in the model's reply, and then the results.",
         "Loop over `tool_calls`. Each call needs a `ToolMessage` that carries its own id.",
@@ -140,6 +141,7 @@ complete_agent_loop = Exercise(
         Case(_asks("Where is order 1041, and is the kettle in stock?")),
     ],
     keys=["messages"],
+    new_cases=lambda dice: [Case(_asks(made_up.shop_question(dice)))],
     hints=[
         "A model can ask only for tools that it was told about: `model.bind_tools(tools)`.",
         "After `think` comes a decision, and `tools_condition` makes it.",
@@ -209,6 +211,9 @@ build_capped_agent = Exercise(
         _capped_case("Hello!", 1, stubborn=False),
     ],
     keys=["messages"],
+    new_cases=lambda dice: [
+        _capped_case(made_up.shop_question(dice), dice.randint(4, 6), stubborn) for stubborn in (True, False)
+    ],
     hints=[
         "Start from the last exercise, and add a counter: `class Rounds(MessagesState)` with a key `rounds`.",
         "Turn the fixed edge after `tools` into a router. It goes back to the model, or on to a last node.",

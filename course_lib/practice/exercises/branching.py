@@ -7,7 +7,7 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Command
 
-from course_lib.practice import Case, Exercise
+from course_lib.practice import Case, Exercise, made_up
 from course_lib.whiteboard.display.quiz import Option, Question, Quiz
 
 
@@ -57,6 +57,7 @@ mend_screening = Exercise(
     solved=_screening_solved,
     cases=[Case({"amount": amount}) for amount in (900, 40, 500, 501)],
     keys=["actions"],
+    new_cases=lambda dice: [Case({"amount": dice.randint(*span)}) for span in [(41, 499), (502, 899)]],
     hints=[
         "Run it on 900. How many arrows leave `screen` in step 2?",
         "A `Command` does not replace a fixed edge. The two add up.",
@@ -105,6 +106,9 @@ complete_desk_router = Exercise(
         for label in ("Billing.", "delivery", "unsure", "**Delivery**", " billing\n", "", "not billing")
     ],
     keys=["desk"],
+    new_cases=lambda dice: [
+        Case({"label": made_up.untidy(label, dice)}) for label in ("billing", "delivery", "returns")
+    ],
     hints=[
         "Tidy the label first: `strip` takes a string of the characters to remove from both ends.",
         'Then compare it with the two labels that you know. Everything else is `"person"`.',

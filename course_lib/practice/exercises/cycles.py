@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable
+from random import Random
 from typing import Annotated, Any, TypedDict
 
 from langgraph.graph import END, START, StateGraph
@@ -137,15 +138,26 @@ def _graded_loop(router: Any, scores: list[int]) -> CompiledStateGraph:
     return builder.compile()
 
 
+def _critic(scores: list[int]) -> Case:
+    return Case({"scores": []}, args=(scores,), note=f"with a critic that gives {scores}")
+
+
+def _new_critics(dice: Random) -> list[Case]:
+    """One for each ending."""
+    rising = [0, *sorted(dice.sample(range(1, 8), 3))]
+    return [_critic([*rising[:3], last]) for last in (dice.randint(8, 10), rising[1], rising[3])]
+
+
 complete_early_stop = Exercise(
     "Complete the early stop",
     blank=_stuck_blank,
     solved=_stuck_solved,
     graph=_graded_loop,
     cases=[
-        Case({"scores": []}, args=(scores,), note=f"with a critic that gives {scores}")
+        _critic(scores)
         for scores in ([4, 6, 6], [5, 7, 8], [1, 2, 3, 4, 5], [6, 3], [2, 4, 6, 8], [2, 4, 6, 6])
     ],
+    new_cases=_new_critics,
     hints=[
         "`scores[-1]` is the newest score and `scores[-2]` the one before. At first there is only one.",
         "The length of `scores` is your counter. Test for stuck before you test for the cap.",

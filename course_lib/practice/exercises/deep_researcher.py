@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from random import Random
 from typing import Annotated, Any, TypedDict
 
 from langgraph.graph import END, START, StateGraph
@@ -40,6 +41,12 @@ def _two_searches(reducer: Callable, first: list[str], second: list[str]) -> Com
     return graph.add_edge(START, "first_search").add_edge("first_search", "second_search").compile()
 
 
+def _new_searches(dice: Random) -> list[Case]:
+    pages = [f"/page-{number}" for number in dice.sample(range(100), 4)]
+    first, second = pages[:3], [pages[3], pages[1]]
+    return [Case({"urls": []}, args=(first, second), note=f"when the searches find {first} and {second}")]
+
+
 mend_sources = Exercise(
     "Mend the sources",
     blank=_urls_blank,
@@ -50,6 +57,7 @@ mend_sources = Exercise(
         Case({"urls": []}, args=(["/starter"], []), note="when the second search finds nothing"),
         Case({"urls": []}, args=(["/soil"], ["/bins", "/bins"]), note="when one search has a page twice"),
     ],
+    new_cases=_new_searches,
     hints=[
         "What a reducer returns is the key's whole new value, not only the part to add.",
         "`dict.fromkeys(items)` keeps the first of each item, in order.",
@@ -163,6 +171,7 @@ build_reading = Exercise(
     cases=[_reading("sourdough starter", 2), _reading("heat pumps", 4), _reading("medieval falconry", 3)],
     keys=[],
     measures={"the result": lambda trace: trace.result if trace.status == "finished" else None},
+    new_cases=lambda dice: [_reading(dice.choice(["compost", "titanium frames"]), dice.randint(1, 5))],
     hints=[
         "Pass `StateGraph` the board, then `input_schema=`, `output_schema=` and `context_schema=`.",
         "In a node with a `runtime` argument, call `search(state.topic, runtime.context.pages_per_search)`.",

@@ -11,7 +11,7 @@ from langgraph.types import Send
 from course_lib.graphs.docs_assistant.corrective_rag import build_corrective_rag
 from course_lib.graphs.docs_assistant.passages import Passage, Search
 from course_lib.models.fake import FakeChatModel
-from course_lib.practice import Case, Exercise
+from course_lib.practice import Case, Exercise, made_up
 from course_lib.whiteboard.display.quiz import Option, Question, Quiz
 
 
@@ -190,6 +190,14 @@ fan_out_tasks = Exercise(
     ],
     keys=[],
     measures={"the result": lambda trace: trace.result},
+    new_cases=lambda dice: [
+        Case(
+            [
+                f"Which {dice.choice(['printer', 'parking', 'desk'])} is for {made_up.first_name(dice)}?"
+                for _ in range(4)
+            ]
+        )
+    ],
     hints=[
         "`best_page(question)` starts the task and returns a future at once.",
         "Collect the futures in one list, then call `.result()` on each.",
@@ -246,6 +254,10 @@ nest_a_fallback = Exercise(
     ],
     keys=["answer", "sources"],
     measures={"the number of model calls": lambda trace: len(trace.model_calls)},
+    new_cases=lambda dice: [
+        Case({"question": f"Tell {made_up.first_name(dice)} about the {subject}."})
+        for subject in ("printer", "holiday allowance")
+    ],
     hints=[
         "A compiled graph can be a node: `builder.add_node(name, first)`.",
         'After the first, a router looks at `state["sources"]` and returns `END` or the second node\'s name.',

@@ -155,6 +155,11 @@ complete_triage = Exercise(
     ],
     keys=["outcome"],
     nodes=list(_OUTCOMES),
+    new_cases=lambda dice: [
+        Case({"days": dice.randint(*days), "amount": dice.randint(*amount)})
+        for days in [(1, 29), (32, 90)]
+        for amount in [(25, 99), (151, 900)]
+    ],
     hints=[
         "Return the name of the next node, as a string.",
         "A claim can be both late and large. The first `if` that fits wins, so their order matters.",

@@ -12,7 +12,7 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Command, interrupt
 
 from course_lib.models.fake import FakeChatModel
-from course_lib.practice import Case, Exercise, Turn
+from course_lib.practice import Case, Exercise, Turn, made_up
 from course_lib.whiteboard.display.quiz import Option, Question, Quiz
 
 
@@ -59,6 +59,9 @@ mend_forgetful_desk = Exercise(
         Case(_says("My name is Mei.", "a"), _says("Thanks!", "a"), _says("What is my name?", "a")),
     ],
     keys=["messages"],
+    new_cases=lambda dice: [
+        Case(_says(f"My name is {made_up.first_name(dice)}.", "a"), _says("What is my name?", "a"))
+    ],
     hints=[
         "Does the second turn begin with the first turn's messages on the board? Look at `compile`.",
         "Once they are on the board, open the model call. Which of them was the model shown?",

@@ -9,7 +9,7 @@ from langgraph.graph.state import CompiledStateGraph
 from pydantic import BaseModel, Field
 
 from course_lib.models.fake import FakeChatModel
-from course_lib.practice import Case, Exercise
+from course_lib.practice import Case, Exercise, made_up
 from course_lib.whiteboard import Trace
 from course_lib.whiteboard.display.quiz import Option, Question, Quiz
 
@@ -177,6 +177,9 @@ complete_enquiry = Exercise(
     ],
     keys=["answer"],
     measures=_ASKED,
+    new_cases=lambda dice: [
+        Case({"question": "What does a tray cost?", "context": f"A tray costs ${dice.randint(13, 99)}."})
+    ],
     hints=[
         "The model needs both `context` and `question`, each on its own line after its label.",
         "`model.invoke([rules, HumanMessage(prompt)])` returns a message. Return its `.text` as `answer`.",
@@ -229,6 +232,9 @@ build_a_form = Exercise(
     ],
     keys=["name", "order_number"],
     measures=_ASKED,
+    new_cases=lambda dice: [
+        Case({"email": f"My name is {made_up.first_name(dice)}. Order {dice.randint(6000, 9999)} is late."})
+    ],
     hints=[
         "You need two classes: a Pydantic one for the model to fill in, and a `TypedDict` for the board.",
         "`model.with_structured_output(YourClass).invoke(email)` returns an object with your fields.",

@@ -11,7 +11,7 @@ from langgraph.graph.state import CompiledStateGraph
 
 from course_lib.graphs.agent import build_agent
 from course_lib.models.fake import FakeChatModel
-from course_lib.practice import Case, Exercise
+from course_lib.practice import Case, Exercise, made_up
 from course_lib.services.stockroom import check_stock, order_status
 from course_lib.whiteboard.display.quiz import Option, Question, Quiz
 
@@ -78,6 +78,7 @@ mend_chat_box = Exercise(
     graph=_on_the_agent,
     cases=_QUESTIONS,
     keys=["shown"],
+    new_cases=lambda dice: [Case({"question": made_up.shop_question(dice)})],
     hints=[
         "The `messages` stream carries the tools' results as well as the model's words.",
         'The second item of each pair says where the piece came from, under `"langgraph_node"`.',
@@ -114,6 +115,7 @@ complete_tool_log = Exercise(
     graph=_on_the_agent,
     cases=[*_QUESTIONS, Case({"question": "Where is order 1041? Where is order 1044?"})],
     keys=["shown"],
+    new_cases=lambda dice: [Case({"question": made_up.shop_question(dice)})],
     hints=[
         'Print `update["tools"]`. It is the dict that the tools node returned.',
         'One update can hold several results, in `update["tools"]["messages"]`. Each has a `.name`.',

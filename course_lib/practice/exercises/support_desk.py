@@ -12,7 +12,7 @@ from langgraph.graph.state import CompiledStateGraph
 from course_lib.graphs.support_desk import branches, classifier, review
 from course_lib.graphs.support_desk.state import Desk
 from course_lib.models.fake import FakeChatModel
-from course_lib.practice import Case, Exercise
+from course_lib.practice import Case, Exercise, made_up
 from course_lib.services import calculator, python_notes
 from course_lib.whiteboard.display.quiz import Option, Question, Quiz
 
@@ -101,6 +101,9 @@ read_the_label = Exercise(
     cases=[
         Case({"reply": reply})
         for reply in ("Math.", "**math**", " CODE\n", "**Code.**", "search", "poetry", "aftermath", "")
+    ],
+    new_cases=lambda dice: [
+        Case({"reply": made_up.untidy(label, dice)}) for label in ("math", "code", "history")
     ],
     hints=[
         "First clean the reply, then look it up.",
@@ -208,6 +211,9 @@ wire_the_desk = Exercise(
     ],
     keys=["route", "answer", "attempts"],
     nodes=["classify", "math", "search", "code", "validate", "format"],
+    new_cases=lambda dice: [
+        Case({"question": f"What is {dice.randint(11, 99)} times {dice.randint(3, 9)}?"})
+    ],
     hints=[
         "Add the nodes in a loop over `nodes.items()`. Then follow one question from `START` to `END`.",
         "`classify` and `validate` each need conditional edges with a path map, and no fixed edge.",

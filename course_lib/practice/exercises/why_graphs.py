@@ -86,6 +86,7 @@ mend_kettle = Exercise(
     cases=[Case({"degrees": degrees}) for degrees in (20, 50, 85, 5)],
     keys=["degrees", "cup"],
     nodes=["heat", "pour"],
+    new_cases=lambda dice: [Case({"degrees": dice.randint(*span)}) for span in [(21, 39), (70, 84)]],
     hints=[
         "Which node runs after `is_boiling` says no? Which one should?",
         "The dict in `add_conditional_edges` sends each answer to a node.",

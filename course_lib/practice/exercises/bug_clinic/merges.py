@@ -7,7 +7,7 @@ from langchain_core.messages import AIMessage, AnyMessage, HumanMessage
 from langgraph.graph import END, START, StateGraph, add_messages
 from langgraph.graph.state import CompiledStateGraph
 
-from course_lib.practice import Case, Exercise
+from course_lib.practice import Case, Exercise, made_up
 
 
 def _chat_blank() -> object:
@@ -61,6 +61,7 @@ mend_chat = Exercise(
     blank=_chat_blank,
     solved=_chat_solved,
     cases=[Case({"messages": [HumanMessage(wish)]}) for wish in ("A blue teapot", "Two mugs", "Green tea")],
+    new_cases=lambda dice: [Case({"messages": [HumanMessage(f"{dice.randint(3, 99)} saucers")]})],
     hints=[
         "Where is the customer's message after step 1?",
         "Give it the reducer `add_messages`, from `langgraph.graph`. `Annotated` comes from `typing`.",
@@ -193,6 +194,10 @@ mend_checks = Exercise(
     keys=[],
     nodes=["check_stock", "check_address"],
     measures={"`problems`, sorted,": lambda trace: sorted(trace.result["problems"])},
+    new_cases=lambda dice: [
+        Case({"mugs": dice.randint(21, 99), "street": ""}),
+        Case({"mugs": dice.randint(3, 12), "street": f"{made_up.first_name(dice)} Road"}),
+    ],
     hints=[
         "Both checks write `problems` in one superstep. What tells LangGraph how to merge them?",
         "Declare it as `Annotated[list[str], operator.add]`, with `import operator` and `Annotated` from `typing`.",

@@ -59,6 +59,7 @@ mend_packing = Exercise(
     solved=_packing_solved,
     cases=[Case({"mugs_left": mugs, "boxes": 0}) for mugs in (10, 4, 17)],
     keys=["boxes"],
+    new_cases=lambda dice: [Case({"mugs_left": dice.randint(21, 40), "boxes": 0})],
     hints=[
         "Which key does the router read? Which key does a lap change?",
         "`fill_box` must also take four from `mugs_left`.",
@@ -134,6 +135,7 @@ mend_returns = Exercise(
     blank=_returns_blank,
     solved=_returns_solved,
     cases=[Case({"days": days}) for days in (45, 3, 30, 31)],
+    new_cases=lambda dice: [Case({"days": dice.randint(*span)}) for span in [(4, 29), (46, 99)]],
     hints=[
         "Count the ways out of `receive`.",
         "A router does not replace a fixed edge: both fire. Remove the fixed one.",
