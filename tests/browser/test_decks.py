@@ -6,6 +6,7 @@ import pytest
 from course_lib.publish import slides
 from course_lib.publish.notebooks import course_notebooks
 from tests.browser.exported import chapters
+from tests.browser.showing import CLIPPED, expect
 from tests.publish.building import COUNTER, code, save, text
 
 NAMES = [path.stem for path in course_notebooks()]
@@ -180,6 +181,16 @@ def test_prints_a_page_a_slide_with_the_final_boards(page, own_deck, suffix):
     assert pages_printed(page) == 5
     page.emulate_media(media="print")
     page.locator(".whiteboard").first.get_by_text("Step 3 of 3").wait_for()
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_printed_quiz_has_all_its_questions_and_fits(page, decks, name):
+    open_deck(page, decks / f"{name}.html")
+    quiz = page.locator(".whiteboard:has(.quiz)")
+    questions = quiz.evaluate("player => player.positions") // 2
+    page.emulate_media(media="print")
+    expect(quiz.locator(".quiz .question")).to_have_count(questions)
+    assert quiz.evaluate(CLIPPED) == []
 
 
 def test_prints_every_slide_at_each_frame_while_the_print_view_is_laid_out(page, own_deck):

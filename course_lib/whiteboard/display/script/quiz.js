@@ -1,4 +1,4 @@
-// A quiz. A page shows every question; a slide shows one, and each has two positions: asked, then revealed.
+// A quiz. A page or a printout shows every question; a slide shows one, and each has two positions: asked, then revealed.
 
 const letter = (index) => String.fromCharCode(97 + index);
 
@@ -10,8 +10,12 @@ class Quiz {
     this.flags = Array.from({ length: this.count }, (_, n) => (n % 2 ? "" : "question"));
   }
 
+  get showsOne() {
+    return this.host.presenting && !this.host.printing;
+  }
+
   get title() {
-    return this.host.presenting ? undefined : `Quiz · ${plural(this.questions.length, "question")}`;
+    return this.showsOne ? undefined : `Quiz · ${plural(this.questions.length, "question")}`;
   }
 
   counter(position) {
@@ -44,7 +48,7 @@ class Quiz {
       this.fit();
     }, h("span.letter", letter(n)), h("span", prose(option.text)), h("span.sign")));
     update(revealed ? options.findIndex((option) => option.correct) : [...tried].at(-1));
-    return h("section", h("p.question", !this.host.presenting && `${number + 1}. `, prose(text)), h("div.options", controls), feedback);
+    return h("section", h("p.question", !this.showsOne && `${number + 1}. `, prose(text)), h("div.options", controls), feedback);
   }
 
   fit() {
@@ -53,7 +57,8 @@ class Quiz {
   }
 
   draw(position) {
-    const shown = this.host.presenting ? [Math.floor(position / 2)] : [...this.questions.keys()];
+    this.root.classList.toggle("columns", this.host.presenting && !this.showsOne);
+    const shown = this.showsOne ? [Math.floor(position / 2)] : [...this.questions.keys()];
     refill(this.root, shown.map((number) => this.drawQuestion(number, !this.host.printing && position === number * 2 + 1)));
     this.fit();
   }
