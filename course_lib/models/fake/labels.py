@@ -10,7 +10,7 @@ from langchain_core.messages import AIMessage, HumanMessage
 from course_lib.models.fake.arithmetic import expression
 from course_lib.models.fake.prompt import NO_RULE, Prompt, read
 from course_lib.models.fake.questions import clauses
-from course_lib.models.fake.vocabulary import idea, kinds, mentioned, term, terms
+from course_lib.models.fake.vocabulary import GENERAL, idea, kinds, mentioned, term, terms
 from course_lib.models.fake.words import is_question, listed, words
 
 _LABEL = r"""["'`*]*[\w-]+["'`*]*"""
@@ -40,6 +40,7 @@ _OPEN_QUESTION = r"\b(?:how|what|why|which|when|where)\b(?! are you|'s up).*\?"
 _QUESTIONS_ABOUT = r"\bquestions\b|\bquestion (?:about|on) (?!how)"
 _OPERATIONS = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide", "**": "power"}
 _EXAMPLE_WEIGHT = 0.6
+_GENERAL_WEIGHT = 0.4
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,8 @@ def pick(prompt: Prompt, labels: Sequence[str], descriptions: str = "") -> Choic
         fits = fits or {label: _EXAMPLE_WEIGHT for label in labels if clue.terms & by_example[label]}
         if len(fits) < len(labels):
             for label, strength in fits.items():
-                scores[label] += clue.weight * strength / len(fits)
+                is_general = clue.name in GENERAL and not clue.terms & mentioned(label)
+                scores[label] += (_GENERAL_WEIGHT if is_general else clue.weight) * strength / len(fits)
                 reasons[label].append(clue.name)
     catch_all = [
         label

@@ -56,7 +56,8 @@ _PHRASES: list[tuple[str, ...]] = [
     ("abs({0})", "absolute value of N"),
     ("gcd({0}, {1})", r"(?:gcd|hcf|(?:greatest|highest) common \w+) of N and N"),
     ("lcm({0}, {1})", "(?:lcm|(?:least|lowest) common multiple) of N and N"),
-    ("{0} % {1}", "remainder ~N ~(?:by|/) ?N", "N ?(?:mod|modulo|%) ?(?!-)N"),
+    ("{0} % {1}", "remainder ~N ~(?:by|/) ?N", "N ~remainder ~(?:by|/) ?N", "N ?(?:mod|modulo|%) ?(?!-)N"),
+    ("{0} % {1}", r"divide N by N~\bthe remainder(?=\W*$)", r"N (?:divided by|/) ?N~\bthe remainder(?=\W*$)"),
     ("{0} % {1} == 0", "N (?:is )?(?:divisible by|a multiple of) N"),
     # Percentages
     ("({0} - {1}) / {0} * 100", r"^(?!.*change)(?=.*DOWN)(?=.*(?<!\d )%)~from ~N ~to N~$"),

@@ -31,6 +31,7 @@ for _kind, _members in _FILE["kinds"].items():
     for _entry in _entries(_members):
         _KINDS[term(_entry)].update(map(term, _entries(_kind)))
 _VAGUE = frozenset(map(term, _entries(_FILE["vague"])))
+GENERAL = frozenset(map(term, _entries(_FILE["general"])))
 _SYNONYM_TERMS = {*_SAME, *_VAGUE}
 _ALL_TERMS = {*_SYNONYM_TERMS, *_KINDS}
 

@@ -31,6 +31,12 @@ def test_swap_the_descriptions_and_the_label_follows():
     assert ask("Prune my roses", "Classify.\nA: engines\nB: roses and lawns") == "B"
 
 
+def test_a_verb_that_goes_with_anything_yields_to_the_subject_unless_it_names_the_label():
+    assert ask("Change my roses", "Classify.\nA: laws that have changed\nB: roses") == "B"
+    assert ask("Has it changed?", "Classify.\nA: laws that have changed\nB: roses") == "A"
+    assert ask("Change my roses", "Classify.\nchange: a new order\nB: roses") == "change"
+
+
 def test_example_turns_teach_labels_that_mean_nothing():
     turns = [("human", "Where is my parcel?"), ("ai", "red"), ("human", "What is 3 + 4?"), ("ai", "blue")]
     assert ask("Has the package left?", "Classify as red or blue.", turns) == "red"
