@@ -71,8 +71,10 @@ def _verdict(exercise: Exercise, answer: Any, dice: Random) -> Verdict:
 
 def _only_fits_the_cases(exercise: Exercise, answer: Any, known: list[Trace], dice: Random) -> _Miss | None:
     if exercise.new_cases:
-        runs = ((case, exercise.play(exercise.reference, case)) for case in exercise.new_cases(dice))
-        return next(filter(None, (_try(exercise, answer, *run) for run in runs)), None)
+        for case in exercise.new_cases(dice):
+            if miss := _try(exercise, answer, case, exercise.play(exercise.reference, case)):
+                return miss
+        return None
     # One right result is enough here, since a varied input may be one that the task left open.
     miss = None
     for case, expected in unseen_cases(exercise, known, dice):
