@@ -56,8 +56,13 @@ _PHRASES: list[tuple[str, ...]] = [
     ("abs({0})", "absolute value of N"),
     ("gcd({0}, {1})", r"(?:gcd|hcf|(?:greatest|highest) common \w+) of N and N"),
     ("lcm({0}, {1})", "(?:lcm|(?:least|lowest) common multiple) of N and N"),
-    ("{0} % {1}", "remainder ~N ~(?:by|/) ?N", "N ~remainder ~(?:by|/) ?N", "N ?(?:mod|modulo|%) ?(?!-)N"),
-    ("{0} % {1}", r"divide N by N~\bthe remainder(?=\W*$)", r"N (?:divided by|/) ?N~\bthe remainder(?=\W*$)"),
+    (
+        "{0} % {1}",
+        "remainder ~N ~(?:by|/) ?N",
+        "N ~remainder (?:when|if|on) ~divi~by N",
+        r"(?:divide |(?=[\d.]+ (?:is )?(?:divided|/)))N ~(?:by|/) ?N~\b(?:give|find|what(?: is|'s)) the remainder\W*$",
+        "N ?(?:mod|modulo|%) ?(?!-)N",
+    ),
     ("{0} % {1} == 0", "N (?:is )?(?:divisible by|a multiple of) N"),
     # Percentages
     ("({0} - {1}) / {0} * 100", r"^(?!.*change)(?=.*DOWN)(?=.*(?<!\d )%)~from ~N ~to N~$"),
@@ -151,7 +156,7 @@ _OPERATORS = {
 # If one of these is left over, the question holds mathematics that no phrase understood.
 _NOT_UNDERSTOOD = (
     r"%|\d[xyn]\b|\b(?:sine?|cos|cosine|tan|tangent|root|power|prime|log2?|average|mean|median|derivative"
-    r"|integral|solve|binary|hex|digits?|reciprocal|nearest(?! whole| integer)|twice|double)\b"
+    r"|integral|solve|binary|hex|digits?|reciprocal|remainder|nearest(?! whole| integer)|twice|double)\b"
 )
 
 

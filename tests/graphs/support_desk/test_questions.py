@@ -23,3 +23,16 @@ def test_questions_in_many_wordings(route):
         if result["route"] != route or not is_right(result["answer"], expected):
             wrong[question] = (result["route"], result["answer"])
     assert not wrong
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Take 20 from 100 and divide the remainder by 4",
+        "Subtract 5 from 45 and multiply the remainder by 2",
+        "Divide 17 by 5 and ignore the remainder",
+        "What is 17 divided by 5 without the remainder?",
+    ],
+)
+def test_a_remainder_that_is_not_asked_for_gets_no_wrong_sum(question):
+    assert " = " not in desk().invoke({"question": question})["answer"]
