@@ -60,7 +60,7 @@ def _install() -> str:
 def _drawing() -> str:
     from langgraph.graph import START, MessagesState, StateGraph
 
-    from course_lib.whiteboard import record
+    from whiteboard import record
 
     graph = StateGraph(MessagesState).add_node("greet", lambda state: {"messages": ["Hello"]})
     trace = record(graph.add_edge(START, "greet").compile(), {"messages": []})

@@ -18,6 +18,7 @@ _PACKAGE = Path(__file__).resolve().parent
 _HOME = _PACKAGE if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
 DATA = _HOME / "data"
 NOTEBOOKS = _HOME / "notebooks"
+WORKSHOP_ORDER = ("approvals", "long_conversations", "several_agents", "async_and_mcp", "test_and_ship")
 PROJECT_ORDER = ("support_desk", "docs_assistant", "crop_advisor", "deep_researcher", "bug_clinic")
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 

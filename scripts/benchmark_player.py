@@ -18,7 +18,7 @@ from playwright.sync_api import Page, sync_playwright
 
 from course_lib.graphs.faq_retry import build_faq_retry
 from course_lib.services.shop import reword, search_faq
-from course_lib.whiteboard import Trace, record
+from whiteboard import Trace, record
 
 OPENED = """() => new Promise((done) => requestAnimationFrame(() => done(performance.now())))"""
 MOVES = """async (positions) => {

@@ -22,7 +22,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import END, START, MessagesState, StateGraph
 from langgraph.types import Send
 
-from course_lib.whiteboard import Trace, record
+from whiteboard import Trace, record
 
 Workload = tuple[StateGraph[Any], dict[str, Any]]
 

@@ -16,7 +16,7 @@ from playwright.sync_api import Page, sync_playwright
 
 from course_lib.graphs.faq_retry import build_faq_retry
 from course_lib.services.shop import reword, search_faq
-from course_lib.whiteboard import record
+from whiteboard import record
 
 WIDTH = 880
 FRAME, MOVING, RESTING = 60, 1560, 1500  # milliseconds

@@ -1,3 +1,4 @@
+import logging
 import os
 
 import pytest
@@ -15,6 +16,20 @@ def _no_user_settings(monkeypatch, tmp_path):
             monkeypatch.delenv(name)
     monkeypatch.setenv("COURSE_HOME", str(tmp_path / "course-home"))
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def whiteboard_faults():
+    """The whiteboard hides its own faults from a user's graph, but not from a test. One that injects a fault
+    on purpose clears this list."""
+    handler, log, faults = logging.Handler(), logging.getLogger("whiteboard.faults"), []
+    handler.emit = faults.append
+    log.setLevel(logging.DEBUG)
+    log.addHandler(handler)
+    yield faults
+    log.removeHandler(handler)
+    if faults:
+        raise AssertionError(f"The whiteboard {faults[0].getMessage()}") from faults[0].exc_info[1]
 
 
 @pytest.hookimpl(wrapper=True)

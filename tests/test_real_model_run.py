@@ -16,7 +16,7 @@ from contextlib import suppress
 from langgraph.graph import START, StateGraph
 from course_lib.models import get_model
 from course_lib.services.stockroom import check_stock
-from course_lib.whiteboard import record
+from whiteboard import record
 """
 CELLS = {
     "good": "get_model().invoke('Hi'), get_model().bind_tools([check_stock]).invoke('Hi')",

@@ -17,7 +17,7 @@ from course_lib.practice.judge import brief, describe, differences, first_differ
 from course_lib.practice.time_limit import TooSlow, time_limit
 from course_lib.practice.variations import unseen_cases
 from course_lib.practice.verdict import Verdict
-from course_lib.whiteboard import Trace
+from whiteboard import Trace
 
 SECONDS = 15.0  # for one case
 

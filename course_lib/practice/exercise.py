@@ -10,7 +10,7 @@ from langgraph.pregel import Pregel
 
 from course_lib.practice import cells
 from course_lib.practice.note import Note
-from course_lib.whiteboard import Trace, record
+from whiteboard import Trace, record
 
 
 @dataclass(frozen=True)

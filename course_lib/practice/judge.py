@@ -11,7 +11,7 @@ from langchain_core.messages import BaseMessage
 from pydantic import BaseModel
 
 from course_lib.practice.exercise import Exercise
-from course_lib.whiteboard import Trace
+from whiteboard import Trace
 
 _WIDTH = 200
 _MISSING = object()

@@ -8,7 +8,7 @@ from typing import Any
 
 from course_lib.practice.exercise import Case, Exercise
 from course_lib.practice.judge import differences
-from course_lib.whiteboard import Trace
+from whiteboard import Trace
 
 
 def unseen_cases(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from course_lib.practice.note import AMBER, GREEN, GREY, Note
-from course_lib.whiteboard import Trace, compare
+from whiteboard import Trace, compare
 
 _COLOURS = {"not started": GREY, "not yet": AMBER, "passed": GREEN}
 

@@ -16,7 +16,7 @@ from course_lib.publish.execute import execute
 from course_lib.publish.markup import heading, paragraphs, sentences
 from course_lib.publish.notebooks import read
 from course_lib.publish.slide_metadata import marked_cells
-from course_lib.whiteboard.display.output import player_script
+from whiteboard.display.output import player_script
 
 COURSE = "LangGraph on a Whiteboard"
 

@@ -8,14 +8,17 @@ import nbformat
 from nbformat import NotebookNode
 
 from course_lib.publish import PublishError
-from course_lib.settings import NOTEBOOKS, PROJECT_ORDER
+from course_lib.settings import NOTEBOOKS, PROJECT_ORDER, WORKSHOP_ORDER
 
 
 def course_notebooks() -> list[Path]:
-    """The lessons and then the projects, in the order in which they are taken."""
-    place = {name: index for index, name in enumerate(PROJECT_ORDER)}
-    projects = sorted(NOTEBOOKS.glob("projects/*.ipynb"), key=lambda p: (place.get(p.stem, len(place)), p))
-    return [*sorted(NOTEBOOKS.glob("*.ipynb")), *projects]
+    """The lessons, the workshops and then the projects, in the order in which they are taken."""
+    place = {name: index for index, name in enumerate(WORKSHOP_ORDER + PROJECT_ORDER)}
+    return [
+        path
+        for pattern in ("*.ipynb", "workshops/*.ipynb", "projects/*.ipynb")
+        for path in sorted(NOTEBOOKS.glob(pattern), key=lambda p: (place.get(p.stem, len(place)), p))
+    ]
 
 
 def course_notebook(name: str) -> Path:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from course_lib.whiteboard.display.output import player_script
+from whiteboard.display.output import player_script
 
 expect = pytest.importorskip("playwright.sync_api", reason="Playwright comes with the test extra").expect
 

@@ -146,7 +146,7 @@ CELLS = [
 import pathlib, time, ipywidgets
 from typing import TypedDict
 from langgraph.graph import START, StateGraph
-from course_lib.whiteboard import explore, predict, record
+from whiteboard import explore, predict, record
 
 class State(TypedDict):
     word: str

@@ -3,9 +3,9 @@
 import pytest
 from langgraph.graph import START, StateGraph
 
-from course_lib.whiteboard import draw, record
 from tests.browser.showing import expect, go, lit, position_of, row, show
 from tests.whiteboard.display import runs
+from whiteboard import draw, record
 
 
 def test_a_saved_page_opens_on_the_input_and_asks_for_nothing_else(page, tmp_path):

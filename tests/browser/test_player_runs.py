@@ -7,9 +7,9 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, StateGraph
 from langgraph.types import Overwrite
 
-from course_lib.whiteboard import draw, record
 from tests.browser.showing import expect, go, html_of, lit, position_of, row, show
 from tests.whiteboard.display import runs
+from whiteboard import draw, record
 
 
 def test_parallel_nodes_light_together_while_a_join_and_a_deferred_node_wait(page):

@@ -2,9 +2,9 @@
 
 import pytest
 
-from course_lib.whiteboard import compare, draw, explore, predict
 from tests.browser.showing import CLIPPED, SMALLEST_BOARD_TYPE, expect, go, on_a_slide, position_of, row, show
 from tests.whiteboard.display import runs
+from whiteboard import compare, draw, explore, predict
 
 SHOWN = {
     "chat": runs.chat,

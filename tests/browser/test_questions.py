@@ -2,10 +2,10 @@
 
 import pytest
 
-from course_lib.whiteboard import compare, predict
-from course_lib.whiteboard.display.quiz import Option, Question, Quiz
 from tests.browser.showing import expect, go, lit, on_a_slide, position_of, row, show
 from tests.whiteboard.display import runs
+from whiteboard import compare, predict
+from whiteboard.display.quiz import Option, Question, Quiz
 
 QUIZ = Quiz(
     [

@@ -4,7 +4,7 @@ from langchain_core.language_models import FakeListChatModel
 from course_lib.graphs.always_large import build_always_large
 from course_lib.graphs.cost_router import build_cost_router, by_label
 from course_lib.models.fake import FakeChatModel
-from course_lib.whiteboard import record
+from whiteboard import record
 
 SMALL, LARGE = FakeChatModel(model_name="fake-fast"), FakeChatModel(model_name="fake-smart")
 

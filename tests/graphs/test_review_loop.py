@@ -4,7 +4,7 @@ from langgraph.errors import GraphRecursionError
 from course_lib.graphs.review_loop import REVISE, build_review_loop
 from course_lib.models.fake import FakeChatModel
 from course_lib.services.stockroom import product_notes
-from course_lib.whiteboard import record
+from whiteboard import record
 
 TEAPOT = {"topic": "teapot"}
 

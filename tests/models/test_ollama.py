@@ -14,8 +14,8 @@ from pydantic import BaseModel
 
 from course_lib.models import get_embeddings, get_model
 from course_lib.settings import SetupError
-from course_lib.whiteboard import record
 from tests.backends import CHAT_MODEL, EMBEDDING_MODEL, MODEL_WITHOUT_TOOLS, stand_in
+from whiteboard import record
 
 CALLS = {
     "invoke": lambda: get_model().invoke("Hi"),

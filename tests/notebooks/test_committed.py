@@ -12,7 +12,7 @@ from course_lib.publish.notebooks import as_text, course_metadata, course_notebo
 from course_lib.publish.outputs import PANEL
 from course_lib.publish.refresh import normalise
 from course_lib.publish.sources import copy_in
-from course_lib.settings import NOTEBOOKS, PROJECT_ORDER
+from course_lib.settings import NOTEBOOKS, PROJECT_ORDER, WORKSHOP_ORDER
 
 PATHS = course_notebooks()
 each_notebook = pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
@@ -33,9 +33,9 @@ def links(path):
     return [urlsplit(link) for link in re.findall(r"\]\(([^)\s]+)\)", re.sub(r"`[^`]*`", "", prose))]
 
 
-def test_the_course_is_ten_lessons_and_then_the_projects():
+def test_the_course_is_ten_lessons_five_workshops_and_the_projects():
     assert [path.stem[:2] for path in PATHS[:10]] == [f"{number:02}" for number in range(1, 11)]
-    assert tuple(path.stem for path in PATHS[10:]) == PROJECT_ORDER
+    assert tuple(path.stem for path in PATHS[10:]) == WORKSHOP_ORDER + PROJECT_ORDER
 
 
 @each_notebook

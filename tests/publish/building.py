@@ -8,7 +8,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 COUNTER = """\
 from typing import TypedDict
 from langgraph.graph import END, START, StateGraph
-from course_lib.whiteboard import compare, explore, predict, record
+from whiteboard import compare, explore, predict, record
 
 class State(TypedDict):
     count: int

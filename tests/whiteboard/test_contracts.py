@@ -19,8 +19,8 @@ from langgraph.pregel import _loop, main
 from langgraph.pregel._algo import task_path_str
 from langgraph.types import CachePolicy, Command, RetryPolicy, Send, interrupt
 
-from course_lib.whiteboard import record
 from tests.whiteboard.graphs import logs, thread, wired
+from whiteboard import record
 
 
 @pytest.fixture

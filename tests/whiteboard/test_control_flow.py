@@ -14,8 +14,8 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.types import Command, Send
 
 from course_lib.models.fake import FakeChatModel
-from course_lib.whiteboard import arecord, record
 from tests.whiteboard.graphs import State, logs, nodes_of, tasks_of, wired
+from whiteboard import arecord, record
 
 
 def test_parallel_nodes_are_listed_in_merge_order_not_finishing_order():

@@ -18,8 +18,8 @@ from langgraph.types import CachePolicy, Command, RetryPolicy
 from pydantic import TypeAdapter
 
 from course_lib.models.fake import FakeChatModel
-from course_lib.whiteboard import arecord, record, recorder
 from tests.whiteboard.graphs import logs, nodes_of, tasks_of, wired
+from whiteboard import arecord, record, recorder
 
 
 def raises(error):

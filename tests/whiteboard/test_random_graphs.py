@@ -8,20 +8,20 @@ from hypothesis import strategies as st
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START
 
-from course_lib.whiteboard import arecord, load, record
-from course_lib.whiteboard.decoding import decode
-from course_lib.whiteboard.timeline import passages
 from tests.whiteboard.graphs import thread
 from tests.whiteboard.random_graphs import Witness, tangled, well_formed
+from whiteboard import arecord, load, record
+from whiteboard.decoding import decode
+from whiteboard.timeline import placed_runs
 
 seeds = st.integers(0, 10**9)
 
 
-def recorded_runs(passage, depth=0):
-    for moment in passage.moments():
+def recorded_runs(placed, depth=0):
+    for moment in placed.moments():
         for task in moment.step["tasks"]:
             yield depth, moment.number, task["node"], decode(task.get("input", moment.before))["log"]
-            for inner in passage.inside(task):
+            for inner in placed.inside(task):
                 yield from recorded_runs(inner, depth + 1)
 
 
@@ -48,7 +48,7 @@ def test_the_trace_matches_what_the_nodes_logged(seed):
 
     assert trace.result == tangled(seed, plain).compile().invoke({"log": []})
     assert sorted(witness.runs) == sorted(plain.runs)
-    assert sorted(recorded_runs(next(passages(trace.data)))) == sorted(witness.runs)
+    assert sorted(recorded_runs(next(placed_runs(trace.data)))) == sorted(witness.runs)
     joins = {(source, target) for sources, target in builder.waiting_edges for source in sources}
     last_pulled = {}
     for step in trace.steps:

@@ -20,12 +20,12 @@ from langgraph.graph import END, MessagesState, StateGraph
 from langgraph.types import Overwrite
 from pydantic import BaseModel
 
-from course_lib.whiteboard import codec, load, record
-from course_lib.whiteboard.boards import apply, differences
-from course_lib.whiteboard.decoding import decode
-from course_lib.whiteboard.recording import tracker
-from course_lib.whiteboard.recording.tracker import STEPS_READ_IN_FULL, Tracker
 from tests.whiteboard.graphs import tasks_of, wired
+from whiteboard import codec, load, record
+from whiteboard.adapter import tracker
+from whiteboard.adapter.tracker import STEPS_READ_IN_FULL, Tracker
+from whiteboard.boards import apply, differences
+from whiteboard.decoding import decode
 
 
 def board_after(value):

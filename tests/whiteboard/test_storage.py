@@ -9,9 +9,9 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState
 from langgraph.types import Command, Send, interrupt
 
-from course_lib.whiteboard import load, record, storage
-from course_lib.whiteboard.trace import RecordedError
 from tests.whiteboard.graphs import nodes_of, thread, wired
+from whiteboard import load, record, storage
+from whiteboard.trace import RecordedError
 
 SAMPLE = Path(__file__).with_name("samples") / "trace-v1.json"
 

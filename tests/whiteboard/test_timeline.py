@@ -10,8 +10,8 @@ from langgraph.graph import START
 from langgraph.types import Command, interrupt
 
 from course_lib.services.storage import open_checkpointer
-from course_lib.whiteboard import arecord, load, record
 from tests.whiteboard.graphs import nodes_of, tasks_of, thread, wired
+from whiteboard import arecord, load, record
 
 
 @pytest.fixture(params=["memory", "sqlite", "postgres"])

@@ -13,8 +13,8 @@ from langgraph.prebuilt import ToolNode, tools_condition
 from course_lib.models.fake import FakeChatModel
 from course_lib.practice import Case, Exercise, made_up
 from course_lib.services.stockroom import check_stock, order_status
-from course_lib.whiteboard import Trace
-from course_lib.whiteboard.display.quiz import Option, Question, Quiz
+from whiteboard import Trace
+from whiteboard.display.quiz import Option, Question, Quiz
 
 _TOOLS = [order_status, check_stock]
 

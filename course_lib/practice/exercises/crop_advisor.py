@@ -13,7 +13,7 @@ from langgraph.types import Command, RetryPolicy, interrupt
 
 from course_lib.graphs.crop_advisor import Farmer
 from course_lib.practice import Case, Exercise, Turn
-from course_lib.whiteboard.display.quiz import Option, Question, Quiz
+from whiteboard.display.quiz import Option, Question, Quiz
 
 
 class Shed(TypedDict, total=False):

@@ -14,7 +14,7 @@ from course_lib.graphs.deep_researcher import Settings
 from course_lib.practice import Case, Exercise, Turn
 from course_lib.services.offline_search import OfflineSearch
 from course_lib.settings import DATA
-from course_lib.whiteboard.display.quiz import Option, Question, Quiz
+from whiteboard.display.quiz import Option, Question, Quiz
 
 
 def _urls_blank() -> object:

@@ -12,7 +12,7 @@ from course_lib.graphs.docs_assistant.corrective_rag import build_corrective_rag
 from course_lib.graphs.docs_assistant.passages import Passage, Search
 from course_lib.models.fake import FakeChatModel
 from course_lib.practice import Case, Exercise, made_up
-from course_lib.whiteboard.display.quiz import Option, Question, Quiz
+from whiteboard.display.quiz import Option, Question, Quiz
 
 
 def _search_in(**pages: str) -> Search:

@@ -13,7 +13,7 @@ from langgraph.types import Command, interrupt
 
 from course_lib.models.fake import FakeChatModel
 from course_lib.practice import Case, Exercise, Turn, made_up
-from course_lib.whiteboard.display.quiz import Option, Question, Quiz
+from whiteboard.display.quiz import Option, Question, Quiz
 
 
 def _says(text: str, thread: str) -> Turn:

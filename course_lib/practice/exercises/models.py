@@ -10,8 +10,8 @@ from pydantic import BaseModel, Field
 
 from course_lib.models.fake import FakeChatModel
 from course_lib.practice import Case, Exercise, made_up
-from course_lib.whiteboard import Trace
-from course_lib.whiteboard.display.quiz import Option, Question, Quiz
+from whiteboard import Trace
+from whiteboard.display.quiz import Option, Question, Quiz
 
 quiz = Quiz(
     [

@@ -13,7 +13,7 @@ from course_lib.graphs.agent import build_agent
 from course_lib.models.fake import FakeChatModel
 from course_lib.practice import Case, Exercise, made_up
 from course_lib.services.stockroom import check_stock, order_status
-from course_lib.whiteboard.display.quiz import Option, Question, Quiz
+from whiteboard.display.quiz import Option, Question, Quiz
 
 
 class _Screen(TypedDict):

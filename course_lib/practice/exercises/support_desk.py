@@ -14,7 +14,7 @@ from course_lib.graphs.support_desk.state import Desk
 from course_lib.models.fake import FakeChatModel
 from course_lib.practice import Case, Exercise, made_up
 from course_lib.services import calculator, python_notes
-from course_lib.whiteboard.display.quiz import Option, Question, Quiz
+from whiteboard.display.quiz import Option, Question, Quiz
 
 
 def _state_blank() -> object:

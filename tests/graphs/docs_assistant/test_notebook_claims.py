@@ -8,7 +8,7 @@ from course_lib.graphs.docs_assistant.evaluator import build_evaluator
 from course_lib.graphs.docs_assistant.judges import separate_judge
 from course_lib.publish.execute import execute
 from course_lib.settings import NOTEBOOKS
-from course_lib.whiteboard import record
+from whiteboard import record
 
 
 @pytest.mark.parametrize(

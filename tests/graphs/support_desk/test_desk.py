@@ -7,8 +7,8 @@ from course_lib.graphs.support_desk.classifier import MAX_QUESTION, ROUTES, read
 from course_lib.graphs.support_desk.review import MAX_ATTEMPTS, after_validate
 from course_lib.models.fake import FakeChatModel
 from course_lib.services.search import get_search
-from course_lib.whiteboard import record
 from tests.graphs.support_desk.assembly import Scripted, desk, nodes
+from whiteboard import record
 
 
 @pytest.mark.parametrize(

@@ -14,8 +14,8 @@ from course_lib.models.fake import FakeChatModel
 from course_lib.services.python_notes import find_note
 from course_lib.services.search import get_search
 from course_lib.settings import DATA
-from course_lib.whiteboard import record
 from tests.graphs.support_desk.assembly import desk, nodes, tools
+from whiteboard import record
 
 MODEL = FakeChatModel()
 LABELLED = tomllib.loads((DATA / "support_questions.toml").read_text("utf-8"))

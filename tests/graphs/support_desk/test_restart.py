@@ -2,8 +2,8 @@ import subprocess
 import sys
 
 from course_lib.services.storage import open_checkpointer
-from course_lib.whiteboard import record
 from tests.graphs.support_desk.assembly import desk, nodes
+from whiteboard import record
 
 QUESTION = {"question": "What is a Rust trait?"}
 THREAD = {"configurable": {"thread_id": "killed"}}

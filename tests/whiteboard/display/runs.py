@@ -11,7 +11,7 @@ from langgraph.func import entrypoint, task
 from langgraph.graph import END, START, MessagesState, StateGraph
 from langgraph.types import CachePolicy, Command, RetryPolicy, Send, interrupt
 
-from course_lib.whiteboard import record
+from whiteboard import record
 
 
 class State(TypedDict, total=False):

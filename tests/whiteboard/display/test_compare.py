@@ -1,8 +1,8 @@
 import pytest
 
-from course_lib.whiteboard import compare
 from tests.whiteboard.display import runs
 from tests.whiteboard.display.reading import Output
+from whiteboard import compare
 
 
 def differences(one, other):

@@ -1,9 +1,9 @@
 import pytest
 
-from course_lib.whiteboard import compare, draw, explore, predict
-from course_lib.whiteboard.display.quiz import Option, Question, Quiz
 from tests.whiteboard.display import runs
 from tests.whiteboard.display.reading import Output
+from whiteboard import compare, draw, explore, predict
+from whiteboard.display.quiz import Option, Question, Quiz
 
 EVERYTHING = {
     "trace": runs.chat,

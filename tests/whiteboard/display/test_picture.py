@@ -6,11 +6,11 @@ from itertools import combinations
 import pytest
 from langgraph.graph import START, StateGraph
 
-from course_lib.whiteboard import draw
-from course_lib.whiteboard.display.layout import both_ways, lay_out
-from course_lib.whiteboard.shape import shapes_of
 from tests.whiteboard.display import runs
 from tests.whiteboard.display.reading import Output
+from whiteboard import draw
+from whiteboard.adapter.shape import shapes_of
+from whiteboard.display.layout import both_ways, lay_out
 
 
 def test_a_picture_names_every_node_and_label():

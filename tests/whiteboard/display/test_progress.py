@@ -3,7 +3,7 @@ import threading
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
 
-from course_lib.whiteboard.display.progress import working
+from whiteboard.display.progress import working
 
 
 class Publisher:
@@ -36,14 +36,14 @@ def test_a_slow_run_names_its_nodes_and_then_empties_the_line(notebook):
 
 
 def test_a_quick_run_shows_nothing(notebook, monkeypatch):
-    monkeypatch.setattr("course_lib.whiteboard.display.progress._PATIENCE", 60)
+    monkeypatch.setattr("whiteboard.display.progress._PATIENCE", 60)
     with working() as show:
         show(["plan"])
     assert notebook.sent == []
 
 
 def test_nothing_shows_when_outputs_are_being_saved(notebook, monkeypatch):
-    monkeypatch.setattr("course_lib.whiteboard.display.progress._PATIENCE", 0)
+    monkeypatch.setattr("whiteboard.display.progress._PATIENCE", 0)
     monkeypatch.setenv("WHITEBOARD_DISPLAY", "still")
     with working() as show:
         show(["plan"])

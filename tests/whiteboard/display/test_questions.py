@@ -1,9 +1,9 @@
 import pytest
 
-from course_lib.whiteboard import predict, record
-from course_lib.whiteboard.display.quiz import Option, Question, Quiz
 from tests.whiteboard.display import runs
 from tests.whiteboard.display.reading import Output
+from whiteboard import predict, record
+from whiteboard.display.quiz import Option, Question, Quiz
 
 
 @pytest.fixture

@@ -1,9 +1,9 @@
 import ipywidgets
 import pytest
 
-from course_lib.whiteboard import explore
 from tests.whiteboard.display import runs
 from tests.whiteboard.display.reading import Output
+from whiteboard import explore
 
 
 def test_a_widgets_step_links_both_ways_and_stays_within_the_run():

@@ -8,7 +8,7 @@ from langchain_core.messages import AIMessage
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Command
 
-from course_lib.whiteboard import record
+from whiteboard import record
 
 THREAD = {"configurable": {"thread_id": "t"}}
 

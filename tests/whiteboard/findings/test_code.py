@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 from langgraph.graph import END
 
-from course_lib.whiteboard.code import body_of
+from whiteboard.adapter.code import body_of
 
 KEY = "a"
 

@@ -10,9 +10,9 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import END
 from langgraph.types import Command, interrupt
 
-from course_lib.whiteboard import record
 from tests.whiteboard.findings.example import THREAD, idle, run, wire
 from tests.whiteboard.random_graphs import Witness, tangled
+from whiteboard import record
 
 
 class Bill(TypedDict, total=False):

@@ -11,7 +11,7 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Command, Send, interrupt
 
 from course_lib.practice import Case, Exercise
-from course_lib.whiteboard import Trace, record
+from whiteboard import Trace, record
 
 
 def _cards_blank() -> object:

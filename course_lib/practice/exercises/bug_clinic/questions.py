@@ -1,6 +1,6 @@
 """The bug clinic's quiz."""
 
-from course_lib.whiteboard.display.quiz import Option, Question, Quiz
+from whiteboard.display.quiz import Option, Question, Quiz
 
 quiz = Quiz(
     [

@@ -12,8 +12,8 @@ from langgraph.func import entrypoint, task
 from langgraph.graph import END, MessagesState, StateGraph
 from langgraph.types import Command, RetryPolicy, Send, interrupt
 
-from course_lib.whiteboard import record
 from tests.whiteboard.findings.example import THREAD, asks_for, idle, ordinary, run, wire
+from whiteboard import record
 
 
 class Rag(TypedDict, total=False):

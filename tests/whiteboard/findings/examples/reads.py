@@ -9,8 +9,8 @@ from langgraph.graph import END, START
 from langgraph.types import Send
 from pydantic import BaseModel
 
-from course_lib.whiteboard import arecord
 from tests.whiteboard.findings.example import faulty, idle, look_alike, run, wire
+from whiteboard import arecord
 
 
 class Query(TypedDict, total=False):

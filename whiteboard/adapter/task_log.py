@@ -1,0 +1,225 @@
+"""What one task did: filled in while its node and routers run, and written up when its step ends."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from langgraph._internal._constants import RESUME, RETURN
+from langgraph.errors import GraphBubbleUp, GraphInterrupt, ParentCommand
+from langgraph.types import Command, Send
+
+from ..codec import encode
+from ..schema import END, START, Edge, Error, Route, Task
+from . import errors
+from .arrows import SENDS
+from .given import Given, fields_of
+from .shape import BRANCH, conditional_edge, label_of, router_name
+
+if TYPE_CHECKING:
+    from .run_log import RunLog
+
+_OF_ONE_ATTEMPT = ("routes", "error", "goto", "dropped", "returned", "echoed", "whole", "assigned")
+
+
+class TaskLog:
+    def __init__(self, run: "RunLog", task: Any, via: list[Edge]) -> None:
+        self.run, self.task = run, task
+        self.entry = Task(node=task.name, status="kept" if task.writes else "unfinished", via=via)
+        if task.name == START:  # it has no function whose return would say so
+            self.entry["status"] = "done"
+        self.is_call = task.path[-1] is True  # a @task
+        self.inner: list[RunLog] = []
+        self.aliased: list[str] = []  # keys where a router's view was the board's own container
+        self.failure: BaseException | None = None
+        self._returns_updates = run.shape["kind"] == "graph" and not self.is_call
+        self._chosen: list[Edge] = []
+        self._started = False
+
+    @property
+    def finished(self) -> bool:
+        return self.entry["status"] in ("done", "kept", "cached")
+
+    def node_started(self, state: Any) -> Given:
+        if self._started:
+            self.entry.setdefault("retries", []).append(self._error())
+            for name in _OF_ONE_ATTEMPT:
+                self.entry.pop(name, None)  # type: ignore[misc]
+            self.entry["status"], self.failure, self._chosen = "unfinished", None, []
+        self._started = True
+        return Given(state)
+
+    def node_returned(self, given: Given, result: Any) -> None:
+        self.entry["status"] = "done"
+        self._note_changes(given)
+        if not self._returns_updates:
+            self.entry["returned"] = encode(result)
+            return
+        several = isinstance(result, (list, tuple)) and any(isinstance(part, Command) for part in result)
+        for part in result if several else [result]:
+            if isinstance(part, Command):
+                self._note_command(given, part)
+            elif isinstance(part, Send):
+                self._note_command(given, Command(goto=part))
+            elif isinstance(part, dict) or fields_of(part):
+                self._note_update(given, part)
+            elif part is not None and "__root__" not in self.run.keys:
+                self.entry["returned"] = encode(part)
+
+    def node_raised(self, given: Given, error: BaseException) -> None:
+        self._note_changes(given)
+        if isinstance(error, ParentCommand):  # from a subgraph inside it, or on its way out of this one
+            self.entry["status"] = "done"
+            self._note_command(given, error.args[0])
+        else:
+            self.raised(error, "node")
+
+    def raised(self, error: BaseException, where: str | None = None) -> None:
+        if isinstance(error, GraphInterrupt):
+            self.entry["status"] = "paused"
+            self.entry["interrupts"] = [
+                encode(asked.value) for asked in (error.args[0] if error.args else ())
+            ]
+        elif (
+            isinstance(error, Exception)
+            and not isinstance(error, GraphBubbleUp)
+            and error is not self.failure
+        ):
+            self.entry["status"], self.failure = "failed", error
+            if where:
+                self.entry["error"] = errors.summary(error, where)
+
+    def _error(self) -> Error:
+        if self.failure is None:
+            return Error(type="an error", text="it arose outside the node's own code, as a timeout does")
+        where = "router" if "routes" in self.entry else "input" if self.task.name == START else "node"
+        return self.entry.get("error") or errors.located(self.failure, [self.task], where)
+
+    def _note_changes(self, given: Given) -> None:
+        if assigned := given.assigned():
+            self.entry["assigned"] = assigned
+        if resized := given.resized():
+            self.entry["mutated"] = resized
+
+    def _note_update(self, given: Given, returned: Any) -> None:
+        update, run = fields_of(returned), self.run
+        if "__root__" in run.keys:
+            return
+        for key, value in update.items():
+            # A subgraph's result holds its own keys too, and it is no slip that they stay behind.
+            known = key in run.graph.channels or any(key in inner.keys for inner in self.inner)
+            if not known and key != "__interrupt__":
+                self.entry.setdefault("dropped", []).append([str(key), encode(value)])
+            if given.holds(key, value):
+                self.entry.setdefault("echoed", []).append(str(key))
+        if (
+            returned is given.state
+            or len(update) > 1
+            and given.fields
+            and given.fields.keys() <= update.keys()
+        ):
+            self.entry["whole"] = True
+
+    def _note_command(self, given: Given, command: Command[Any]) -> None:
+        targets = [command.goto] if isinstance(command.goto, (str, Send)) else list(command.goto or ())
+        if targets:
+            self.entry.setdefault("goto", []).extend(map(_answer_text, targets))
+        if command.graph == Command.PARENT:
+            self.entry["to_parent"] = True
+            if command.update is not None:
+                self.entry["returned"] = encode(command.update)
+            return
+        self._note_update(given, command.update)
+        for target in targets:
+            if isinstance(target, Send):
+                self._chosen.append(Edge(source=self.task.name, target=target.node, kind="send"))
+            else:
+                self._chosen.append(Edge(source=self.task.name, target=label_of(target), kind="command"))
+
+    def router_started(self, branch: Any, state: Any) -> Given:
+        self.entry.setdefault("routes", []).append(Route(router=router_name(branch)))
+        given, run = Given(state), self.run
+        for key, _ in self.task.writes:
+            if (
+                key in given.sizes
+                and "reducer" in run.keys.get(key, ())
+                and run.tracker.holds(key, given.fields[key])
+            ):
+                self.aliased.append(key)
+        return given
+
+    def router_returned(self, branch: Any, given: Given, result: Any) -> None:
+        route, source = self.entry["routes"][-1], self.task.name
+        answers = result if isinstance(result, (list, tuple)) else [result]
+        route["chose"] = [_answer_text(answer) for answer in answers]
+        if assigned := given.assigned():
+            route["assigned"] = assigned
+        if resized := given.resized():
+            route["mutated"] = resized
+        for answer in answers:
+            if isinstance(answer, Send):
+                self._chosen.append(
+                    Edge(source=source, target=answer.node, kind="send", router=route["router"])
+                )
+            elif (target := _target(branch, answer)) is not None:
+                self._chosen.append(conditional_edge(source, branch, answer, target))
+
+    def write_up(self) -> list[Edge]:
+        """Completes the entry from what the task really wrote, and returns the arrows that it took."""
+        entry, run = self.entry, self.run
+        for key, value in self.task.writes:
+            if key in run.keys:
+                entry.setdefault("writes", []).append([key, run.tracker.encode_write(key, value)])
+            elif key == RESUME and self._started:
+                entry["resumed"] = True
+            elif key == RETURN and "returned" not in entry:
+                entry["returned"] = encode(value)
+        if self.inner:
+            entry["inner"] = [inner.entry for inner in self.inner]
+        if self.failure is not None:
+            entry["error"] = self._error()
+        if not self.finished or entry.get("to_parent"):
+            return []
+        known = [*self._chosen, *run.fixed_edges.get(self.task.name, ())]
+        if ends := [edge for edge in known if edge["target"] == END]:
+            entry["ends"] = ends
+        arrows = list(self._arrows(known))
+        if lost := [edge["target"] for edge in arrows if edge["target"] not in run.graph.nodes]:
+            entry["lost"] = lost
+        return arrows
+
+    def _arrows(self, known: list[Edge]) -> Iterator[Edge]:
+        unused: dict[tuple[str, bool], list[Edge]] = {}
+        for edge in reversed(known):
+            unused.setdefault((edge["target"], edge["kind"] == "send"), []).append(edge)
+        for channel, value in self.task.writes:
+            if channel == SENDS or channel.startswith(BRANCH):
+                target = value.node if channel == SENDS else channel.removeprefix(BRANCH)
+                matches = unused.get((target, channel == SENDS))
+                yield matches.pop() if matches else self._unwatched_arrow(target, channel == SENDS)
+
+    def _unwatched_arrow(self, target: str, sent: bool) -> Edge:
+        """A cached or kept task ran no router this time, so only its writes tell where it led."""
+        source, shape = self.task.name, self.run.shape
+        if sent:
+            return Edge(source=source, target=target, kind="send")
+        chosen = [
+            e
+            for e in shape["edges"]
+            if (e["source"], e["target"]) == (source, target) and e["kind"] != "fixed"
+        ]
+        if len(chosen) == 1:
+            return chosen[0]
+        routed = any(router["source"] == source for router in shape["routers"])
+        return Edge(source=source, target=target, kind="conditional" if routed else "command")
+
+
+def _answer_text(answer: Any) -> str:
+    return f"Send({answer.node})" if isinstance(answer, Send) else label_of(answer)
+
+
+def _target(branch: Any, answer: Any) -> str | None:
+    if not branch.ends:
+        return None if answer is None else f"{answer}"
+    try:
+        return branch.ends.get(answer)
+    except TypeError:  # unhashable: LangGraph is about to say so
+        return None

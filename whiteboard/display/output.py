@@ -1,0 +1,35 @@
+"""A trace as a cell's output, or as a page of its own."""
+
+from html import escape
+
+from whiteboard.display.assets import player_script
+from whiteboard.display.exhibit import Bundle
+from whiteboard.display.playback import Playback
+from whiteboard.plain_trace import PlainTrace
+
+__all__ = ["mimebundle", "page", "player_script"]
+
+_PAGE = """<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="light dark">
+<link rel="icon" href="data:,">
+<title>{title} on the whiteboard</title>
+<style>body {{ max-width: 1180px; margin: 0 auto; padding: min(24px, 2vw); }}</style>
+</head>
+<body>{player}</body>
+</html>
+"""
+
+
+def mimebundle(trace: PlainTrace) -> Bundle:
+    return Playback(trace)._repr_mimebundle_()
+
+
+def page(trace: PlainTrace) -> str:
+    """One HTML file that plays the trace and asks for nothing else."""
+    title = escape(trace.data["graphs"][0]["name"])
+    text = _PAGE.format(title=title, player=Playback(trace).html("live"))
+    return text.encode(errors="backslashreplace").decode()

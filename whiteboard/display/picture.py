@@ -1,0 +1,57 @@
+"""draw: a graph's picture, made offline."""
+
+from typing import Any
+
+from whiteboard.adapter.shape import shapes_of
+from whiteboard.display import still
+from whiteboard.display.exhibit import Exhibit, Scene, preformatted
+from whiteboard.display.layout import both_ways
+from whiteboard.schema import END, START, Edge, Shape
+
+
+def _arrow_line(edge: Edge) -> str:
+    source, target = ({START: "START", END: "END"}.get(it, it) for it in (edge["source"], edge["target"]))
+    how = [] if edge["kind"] == "fixed" else [edge["kind"]]
+    detail = ": ".join([*how, edge["label"]] if "label" in edge else how)
+    return f"  {source} -> {target}" + (f"  ({detail})" if detail else "")
+
+
+def _caveats(shape: Shape) -> list[str]:
+    """What the picture cannot show."""
+    if shape["kind"] == "functional":
+        return ["The Functional API declares no arrows. Record a run to see its tasks."]
+    return [
+        f"The router {router['name']} declares no targets, so its arrows appear only in a recorded run."
+        for router in shape["routers"]
+        if not router["declared"]
+    ]
+
+
+class Picture(Exhibit):
+    def __init__(self, shapes: list[Shape]) -> None:
+        self._shapes = shapes
+
+    @property
+    def svg(self) -> str:
+        """The picture as the text of an SVG file."""
+        return still.svg(still.fitting_layout(self._shapes[0]), (), {})
+
+    def __repr__(self) -> str:
+        shape = self._shapes[0]
+        nodes = ", ".join(node["name"] for node in shape["nodes"])
+        return "\n".join([f"Graph with nodes: {nodes}", *map(_arrow_line, shape["edges"]), *_caveats(shape)])
+
+    def scene(self) -> Scene:
+        return {
+            "kind": "picture",
+            "graphs": [shape | {"caveats": _caveats(shape)} for shape in self._shapes],
+            "layouts": [both_ways(shape) for shape in self._shapes],
+        }
+
+    def still(self) -> str:
+        return still.image(self.svg, repr(self)) + "".join(map(preformatted, _caveats(self._shapes[0])))
+
+
+def draw(graph: Any) -> Picture:
+    """The picture of a compiled graph: its nodes, and the arrows that it declares."""
+    return Picture(shapes_of(graph))

@@ -1,0 +1,159 @@
+"""Runs that failed over an update: it was none, it would not merge, or it could not be saved."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+
+from ..boards import written_in_full
+from ..codec import tag
+from ..schema import END, Task, Value
+from ..values import show
+from .failure import Failure
+from .scene import Scene, keys_written
+from .wording import code, codes
+
+
+def node_returns_no_update(failure: Failure) -> str | None:
+    task, scene = failure.task, failure.scene
+    if not task or "returned" not in task or not failure.says("Expected dict"):
+        return None
+    value, node = task["returned"], task["node"]
+    match value:
+        case {"$": "object", "type": "coroutine"}:
+            fix = "Make it an async function, and use arecord."
+            return f"{code(node)} returned a coroutine that nothing awaited. {fix}"
+        case str() if value in (*scene.nodes, END) or scene.routers_after(node):
+            fix = (
+                "A function that picks the next node is a router: give it only to add_conditional_edges, not to "
+                "add_node."
+            )
+        case _:
+            fix = 'Put the value under a key, as in {"key": value}.'
+    return f"{code(node)} returned {show(value, 50)}, but a node must return a dict of updates. {fix}"
+
+
+def clashing_writes(failure: Failure) -> str | None:
+    scene, writers = failure.scene, failure.writers(failure.key)
+    if failure.where != "merge" or not writers:
+        return None
+    if scene.reducers.get(failure.key):
+        return (
+            f"{_together(writers)} each returned an Overwrite for {code(failure.key)} in one step, and only one may. "
+            "Let a single node overwrite it."
+        )
+    # LangGraph stops at the first clash. Naming them all saves a second failure.
+    counts = Counter(key for task in scene.last_tasks for key in keys_written(task))
+    clashing = [key for key, reducer in scene.reducers.items() if counts[key] > 1 and not reducer]
+    passed_on = [
+        key for key in clashing if sum(not _passes_on(scene, w, key) for w in failure.writers(key)) < 2
+    ]
+    contested = [key for key in clashing if key not in passed_on]
+    parts = [_passed_on(failure, passed_on)] if passed_on else []
+    parts += [_contested(failure, contested)] if contested else []
+    return " ".join(parts)
+
+
+def _passes_on(scene: Scene, task: Task, key: str) -> bool:
+    """Whether the task only handed back the value that it was given."""
+    if key in task.get("echoed", ()) and (task.get("whole") or key in scene.own_reads(task["node"])):
+        return True
+    old = scene.final_board.get(key)
+    copied = written_in_full(dict(task["writes"])[key], old) == old
+    return copied and ("whole" in task or "inner" in task)
+
+
+def _passed_on(failure: Failure, keys: list[str]) -> str:
+    writers = [task for key in keys for task in failure.writers(key)]
+    passers = [task for key in keys for task in failure.writers(key) if _passes_on(failure.scene, task, key)]
+    who = "each" if len(passers) == len(writers) else codes(task["node"] for task in passers)
+    what = "the whole state, untouched keys included"
+    fix = "Return only the keys that changed"
+    if "inner" in passers[0]:
+        fix = "Give the subgraph an output schema with only the keys that it changes"
+    elif "whole" not in passers[0]:
+        what = "a value that had not changed"
+    return (
+        f"{_together(writers)} wrote {codes(keys)} in the same step, because {who} returned {what}. {fix}; no "
+        "reducer is needed."
+    )
+
+
+def _contested(failure: Failure, keys: list[str]) -> str:
+    writers = [task for key in keys for task in failure.writers(key)]
+    example = _reducer_for(dict(writers[0]["writes"])[keys[0]])
+    lacks = (
+        "it has no reducer to merge the values. Give it"
+        if len(keys) == 1
+        else "they have no reducers. Give each"
+    )
+    return (
+        f"{_together(writers)} wrote {codes(keys)} in the same step, and {lacks} one, such as {example}, or let "
+        "each write a key of its own."
+    )
+
+
+def _reducer_for(value: Value) -> str:
+    if type(value) in (int, float, list):
+        return f"Annotated[{type(value).__name__}, operator.add]"
+    if type(value) in (bool, dict) and not tag(value):
+        return f"Annotated[{type(value).__name__}, operator.or_]"
+    return "Annotated[list, operator.add] with each value in a list"
+
+
+def _together(tasks: list[Task]) -> str:
+    nodes = [task["node"] for task in tasks]
+    return codes(nodes) if len(set(nodes)) > 1 else f"Several runs of {code(nodes[0])}"
+
+
+def reducer_raised(failure: Failure) -> str | None:
+    if failure.where != "reducer":
+        return None
+    scene, key = failure.scene, failure.key
+    old, given = scene.final_board.get(key), scene.opening.get("value")
+    suspects = [
+        task for task in failure.writers(key) if task["node"] == failure.error.get("node", task["node"])
+    ]
+    offers: list[tuple[str, Value]] = [
+        (f"{code(task['node'])} returned", dict(task["writes"])[key]) for task in suspects
+    ]
+    offers = offers or [("The input has", given.get(key) if isinstance(given, dict) else given)]
+    who, value = next((offer for offer in offers if type(offer[1]) is not type(old)), offers[0])
+    if value is None:
+        fix = "Leave the key out when there is nothing to add."
+    elif isinstance(old, list) and not isinstance(value, list) and scene.reducers.get(key) != "add_messages":
+        fix = f"Wrap it in a list: [{show(value, 30)}]."
+    else:
+        fix = "Return the kind of value that the reducer expects, or mend the reducer."
+    return (
+        f"{who} {show(value, 40)} for {code(key)}, and its reducer {code(scene.reducers.get(key, ''))} could not "
+        f"merge that with {show(old, 40)}. {fix}"
+    )
+
+
+def state_cannot_be_saved(failure: Failure) -> str | None:
+    if failure.where != "saver" or not failure.says("serializ"):
+        return None
+    culprit_type = failure.error["text"].rpartition(" ")[2].rpartition(".")[2]
+    saved = [(who, place, value, json.dumps(value)) for who, place, value in _saved_values(failure.scene)]
+    for sign in (f'"type": "{culprit_type}"', '"$": "object"', '"$": "cycle"'):
+        for who, place, value, text in saved:
+            if sign in text:
+                return (
+                    f"{who} put {show(value, 40)} in {place}, and the checkpointer cannot save that. Keep plain "
+                    "data in the state, and pass live objects through the runtime context."
+                )
+    return None
+
+
+def _saved_values(scene: Scene) -> Iterator[tuple[str, str, Value]]:
+    """Who gave the checkpointer something to save, where they put it, and what it was."""
+    for key, value in scene.placed.opening_board.items():
+        yield "The input", code(key), value
+    for _, task in scene.tasks:
+        node = code(task["node"])
+        if "input" in task:
+            yield "A Send", f"the payload for {node}", task["input"]
+        for key, value in task.get("writes", ()):
+            yield node, code(key), value
+        for question in task.get("interrupts", ()):
+            yield node, "its interrupt()", question

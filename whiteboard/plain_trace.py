@@ -1,0 +1,86 @@
+"""What a trace's data says: its steps, findings and transcript. The displays need no more than this."""
+
+from functools import cached_property
+from typing import Any
+
+from .boards import Boards
+from .decoding import decode
+from .findings import Finding, findings_of
+from .narration import narrated
+from .schema import ModelCall, Status, TraceData
+from .schema import Step as StepData
+from .timeline import model_calls
+from .transcript import transcript
+
+
+class Step:
+    """One top-level superstep."""
+
+    def __init__(self, number: int, data: StepData, boards: Boards, rounds: int) -> None:
+        self.number, self.data = number, data
+        self._boards, self._rounds = boards, rounds
+
+    @property
+    def nodes(self) -> list[str]:
+        """One name a task, in merge order. A task that ran before a pause is listed there, not again here."""
+        return [task["node"] for task in self.data["tasks"] if task["status"] != "kept"]
+
+    @property
+    def edges(self) -> list[tuple[str, str]]:
+        """The (source, target) pairs that started those tasks."""
+        tasks = [task for task in self.data["tasks"] if task["status"] != "kept"]
+        return [
+            pair for task in tasks for pair in dict.fromkeys((e["source"], e["target"]) for e in task["via"])
+        ]
+
+    @property
+    def board(self) -> dict[str, Any]:
+        """The state after the step, as a fresh copy."""
+        board = {key: decode(value) for key, value in self._boards.after(self._rounds).items()}
+        # A schema without keys of its own, such as StateGraph(dict), keeps the whole state under one name.
+        return board["__root__"] if isinstance(board.get("__root__"), dict) else board
+
+    def __repr__(self) -> str:
+        return f"<step {self.number}: {', '.join(self.nodes)}>"
+
+
+class PlainTrace:
+    """A `Trace` without the live result, and without the means to show or save itself."""
+
+    def __init__(self, data: TraceData) -> None:
+        self.data = data
+
+    @property
+    def status(self) -> Status:
+        return self.data["runs"][-1]["ending"]["status"]
+
+    @cached_property
+    def _boards(self) -> Boards:
+        return Boards(
+            [part["changes"] for run in self.data["runs"] for part in (run["opening"], *run["steps"])]
+        )
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        steps: list[Step] = []
+        for openings, run in enumerate(self.data["runs"], 1):
+            for data in run["steps"]:
+                steps.append(Step(len(steps) + 1, data, self._boards, len(steps) + 1 + openings))
+        return steps
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        return findings_of(self.data)
+
+    @property
+    def model_calls(self) -> list[ModelCall]:
+        """Every model call on the timeline, those in subgraphs too."""
+        return list(model_calls(self.data["runs"]))
+
+    def view(self) -> dict[str, Any]:
+        """What the player is given: the data, with a sentence for each part, and the findings."""
+        findings = [{"level": found.level, "step": found.step, "text": found.text} for found in self.findings]
+        return {**narrated(self.data), "findings": findings}
+
+    def __repr__(self) -> str:
+        return transcript(self.data, self.findings)

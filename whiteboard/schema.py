@@ -1,0 +1,250 @@
+"""The trace format: plain JSON, written by the recorder and read by everything else.
+
+A `Value` is JSON as it stands, except for a dict with the key "$", which names what it stands for:
+
+    {"$": "message", "role": "human" | "ai" | "tool" | "system" | other, "content": text or blocks,
+     "id"?, "name"?, "tool_calls"?: [{"id", "name", "args"}], "tool_call_id"?, "status"?: "error", "extra"?}
+    {"$": "remove", "id"}                     a RemoveMessage
+    {"$": "overwrite", "value"}               an Overwrite
+    {"$": "record", "type", "fields"}         a dataclass or Pydantic object, a Command or a Send
+    {"$": "tuple" | "set", "items"}
+    {"$": "map", "items": [[key, value]]}     a dict whose keys are not all plain text
+    {"$": "number", "text"}                   nan, inf, or an integer too large for JavaScript
+    {"$": "object", "type", "text", "exact"?} anything else, by its repr without an address; `exact` rebuilds it
+    {"$": "cycle", "type"}                    a value inside itself
+    {"$": "cut", "value", "text"}             past a limit: what was kept, and what was left out
+    {"$": "old", "plus"?}                     in a write only: the key's long old value, followed by `plus`
+"""
+
+from typing import Any, Literal, NotRequired
+
+from typing_extensions import TypedDict  # Pydantic, which checks loaded files, needs this one before 3.12
+
+FORMAT = "langgraph-whiteboard-trace"
+VERSION = 1
+START = "__start__"
+END = "__end__"
+ANY_KEY = "*"  # among the keys that code reads: it may look up any
+
+Value = Any
+Board = dict[str, Value]
+Status = Literal["finished", "paused", "failed", "stopped"]
+
+
+class Edge(TypedDict):
+    """An arrow that the graph declares, or one that a run took.
+
+    A "call" leads to a @task, and an "error" to a node's error handler.
+    """
+
+    source: str
+    target: str
+    kind: Literal["fixed", "conditional", "command", "send", "join", "call", "error"]
+    label: NotRequired[str]  # the router's answer, when that is not simply the target's name
+    router: NotRequired[str]
+    join: NotRequired[list[str]]  # every source that the join waits for
+
+
+class Node(TypedDict):
+    name: str
+    defer: NotRequired[bool]
+    subgraph: NotRequired[int]  # an index into `graphs`
+    is_async: NotRequired[bool]
+    sees: NotRequired[list[str]]  # the keys it is given, when its own schema hides some
+    schema: NotRequired[str]
+    reads: NotRequired[list[str]]  # the keys that its code looks up; "*" when it may look up any
+    counts: NotRequired[list[str]]  # those of them whose len() is all that it takes
+    copies: NotRequired[bool]  # its code returns or copies the state as a whole
+    increments: NotRequired[dict[str, int]]  # its code has state[key] + this number
+    tools: NotRequired[list[str]]
+    jumps: NotRequired[bool]  # it may return a Command or a Send that no arrow declares
+    names: NotRequired[list[str]]  # the nodes that its code names
+    empties: NotRequired[bool]  # its code returns an empty list or dict on purpose, not as a result
+
+
+class Router(TypedDict):
+    source: str
+    name: str
+    declared: bool  # without a path map or a Literal, its arrows are known only once taken
+    reads: NotRequired[list[str]]
+    counts: NotRequired[list[str]]
+    hinted: NotRequired[bool]  # its state has a type hint
+    sees: NotRequired[list[str]]
+    schema: NotRequired[str]
+    names: NotRequired[list[str]]
+    jumps: NotRequired[bool]  # it may return a Send, which no path map limits
+    closed: NotRequired[bool]  # its code spells out every answer, so `names` has all the nodes it can choose
+
+
+class Key(TypedDict):
+    name: str
+    reducer: NotRequired[str]
+    private: NotRequired[bool]  # declared by a node's own schema, not by the graph's state
+    default: NotRequired[Value]  # what nodes see while the key is not on the board
+
+
+class Shape(TypedDict):
+    """A graph's structure. The Functional API has no edges and no keys: show its tasks as a list."""
+
+    name: str
+    kind: Literal["graph", "functional"]
+    style: Literal["dict", "dataclass", "pydantic", "other"]
+    nodes: list[Node]  # without START and END
+    edges: list[Edge]  # declared ones only; a run's own are in each task's `via` and `ends`
+    routers: list[Router]
+    keys: list[Key]
+    schema: NotRequired[str]
+    outputs: NotRequired[list[str]]
+
+
+class Change(TypedDict):
+    """How one key differs from the board before.
+
+    set: becomes `value`. delete: is gone. append: `value` goes on the end of the list or text.
+    splice: `drop` items from `at` give way to the items of `value`. merge: the dict takes the entries of `value`.
+    """
+
+    key: str
+    op: Literal["set", "delete", "append", "splice", "merge"]
+    value: NotRequired[Value]
+    at: NotRequired[int]
+    drop: NotRequired[int]
+
+
+class Error(TypedDict):
+    type: str
+    text: str
+    where: NotRequired[Literal["node", "router", "reducer", "merge", "input", "saver", "limit", "run"]]
+    key: NotRequired[str]  # the key being merged, or the one that a KeyError or AttributeError missed
+    node: NotRequired[str]  # whose update the reducer was merging
+
+
+class ModelCall(TypedDict):
+    model: str
+    prompt: list[Value]
+    reply: NotRequired[Value]
+    tokens_in: NotRequired[int]
+    tokens_out: NotRequired[int]
+    error: NotRequired[Error]
+
+
+class Route(TypedDict):
+    """One call of a router."""
+
+    router: str
+    chose: NotRequired[list[str]]  # its answers as text; a Send reads "Send(node)"
+    assigned: NotRequired[list[str]]  # keys that it set on its own copy of the state
+    mutated: NotRequired[list[str]]  # keys whose value it changed in place
+
+
+class Effect(TypedDict):
+    """Something outside the state that a node added to."""
+
+    name: str
+    matters: bool  # it is a Store, a database or a file, or a node reads it back: more than a log
+
+
+class Task(TypedDict):
+    """One run of one node.
+
+    done: it ran. cached: its cache answered. kept: it ran before a pause or failure, and is merged only now.
+    paused: it called interrupt(). failed: it raised. unfinished: the run ended before its result came.
+    """
+
+    node: str
+    status: Literal["done", "cached", "kept", "paused", "failed", "unfinished"]
+    via: list[Edge]  # the arrows that started it
+    ends: NotRequired[list[Edge]]  # the arrows that it took to END
+    input: NotRequired[Value]  # a Send's payload, or a @task's arguments
+    writes: NotRequired[list[list[Value]]]  # [key, value] pairs: its update
+    dropped: NotRequired[list[list[Value]]]  # [key, value] pairs that the state has no key for
+    returned: NotRequired[Value]  # what it returned, when that was neither an update nor None
+    goto: NotRequired[list[str]]  # the targets of its Command
+    to_parent: NotRequired[bool]  # the Command was for the parent graph
+    echoed: NotRequired[list[str]]  # keys whose value it handed back just as it got them
+    assigned: NotRequired[list[str]]  # keys that it set on its own copy of the state
+    mutated: NotRequired[list[str]]  # keys whose value was changed in place while it ran
+    whole: NotRequired[bool]  # it returned every key that it was given
+    lost: NotRequired[list[str]]  # targets that it chose and that are no node
+    resumed: NotRequired[bool]  # it ran again from its first line, and interrupt() gave it an answer
+    repeated: NotRequired[list["Effect"]]  # what it did again, on a resume, ahead of interrupt()
+    routes: NotRequired[list[Route]]
+    calls: NotRequired[list[ModelCall]]
+    retries: NotRequired[list[Error]]  # the attempts that failed before the last
+    error: NotRequired[Error]
+    interrupts: NotRequired[list[Value]]
+    inner: NotRequired[list["Run"]]  # the subgraph runs inside it
+
+
+class Waiting(TypedDict):
+    """A node that has been called for but is held: a join short of sources, or a deferred node."""
+
+    node: str
+    has: list[str]
+    needs: list[str]  # empty for a deferred node
+
+
+class Step(TypedDict):
+    tasks: list[Task]  # in merge order
+    changes: list[Change]
+    unmerged: NotRequired[bool]  # it paused or failed, so its writes did not reach the board
+    waiting: NotRequired[list[Waiting]]  # after the step
+    twice: NotRequired[list[str]]  # keys whose reducer works in place, and so merged for a router's view too
+    unseen: NotRequired[list[str]]  # sentences on what the recorder could not see
+
+
+class Opening(TypedDict):
+    """How a run began. Its changes lead from the board that the run before it left (or an empty one)."""
+
+    kind: Literal["input", "resume", "continue", "fork"]
+    changes: list[Change]
+    value: NotRequired[Value]  # the input, or the answer given to interrupt()
+    edited: NotRequired[bool]  # update_state made the checkpoint that it starts from
+    unasked: NotRequired[bool]  # an answer came, but no interrupt() was waiting for one
+    switched: NotRequired[bool]  # the run before it was on another thread
+    carried: NotRequired[list[str]]  # keys that the thread already held
+    dropped: NotRequired[list[str]]  # input keys that the graph does not take
+    abandoned: NotRequired[list[str]]  # nodes that the thread was waiting to run when new input came
+    lost: NotRequired[list[str]]
+    from_step: NotRequired[int]  # a fork's origin on this timeline
+    ends: NotRequired[list[Edge]]  # START went straight to END
+    routes: NotRequired[list[Route]]  # routers on START
+    calls: NotRequired[list[ModelCall]]  # the model calls of those routers
+
+
+class Ending(TypedDict):
+    status: Status
+    next: NotRequired[list[str]]  # the nodes still to run
+    interrupts: NotRequired[list[Value]]  # a pause without any is a breakpoint
+    error: NotRequired[Error]
+    checkpoint: NotRequired[str]  # where an unfinished run can be picked up,
+    arrows: NotRequired[list[Edge]]  # and the arrows that lead on from there
+
+
+class Setup(TypedDict):
+    """What the caller's config said, as far as explanations need it."""
+
+    checkpointer: bool
+    thread: NotRequired[str]
+    ignored_limit: NotRequired[Value]  # a recursion_limit under "configurable", where LangGraph does not look
+    max_steps: NotRequired[int]
+
+
+class Run(TypedDict):
+    """One call of `record`, or one run of a subgraph."""
+
+    graph: int  # an index into `graphs`
+    opening: Opening
+    steps: list[Step]
+    ending: Ending
+    setup: NotRequired[Setup]
+    result: NotRequired[Value]  # top-level runs only, in saved files
+    faults: NotRequired[list[str]]  # sentences on where the whiteboard itself failed; top-level runs only
+    unseen: NotRequired[list[str]]
+
+
+class TraceData(TypedDict):
+    format: str
+    version: int
+    graphs: list[Shape]
+    runs: list[Run]

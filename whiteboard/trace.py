@@ -1,0 +1,77 @@
+"""A recorded run, as Python sees it."""
+
+from os import PathLike
+from typing import Any
+
+from . import storage
+from .adapter.opening import CheckpointPlace
+from .adapter.session import EarlierRuns
+from .codec import encode
+from .decoding import decode
+from .plain_trace import PlainTrace
+from .schema import TraceData
+from .timeline import all_runs
+
+
+class RecordedError(Exception):
+    """The failure of a loaded trace. A file holds the original exception's name and text, not the object."""
+
+
+class Trace(PlainTrace):
+    """What `record` returns. As a cell's value it is the player, and its repr is the transcript."""
+
+    def __init__(
+        self, data: TraceData, result: Any, error: Exception | None, marks: dict[str, CheckpointPlace]
+    ) -> None:
+        super().__init__(data)
+        self.error = error
+        self._result, self._marks = result, marks
+
+    @property
+    def result(self) -> Any:
+        """What `invoke` returned. For a failed run this raises its exception; a stopped run gives its state so far."""
+        if self.error is not None:
+            raise self.error
+        return self._result
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a self-contained player (.html), or a trace that `load` reads (.json)."""
+        from .display.output import page
+
+        if storage.suffix_of(path) == ".html":
+            storage.write(path, page(self))
+        else:
+            *earlier, last = self.data["runs"]
+            storage.write_trace(
+                path, {**self.data, "runs": [*earlier, {"result": encode(self._result), **last}]}
+            )
+
+    def widget(self) -> Any:
+        """The player as an ipywidgets widget, with a two-way `step`."""
+        from .display.widget import widget
+
+        return widget(self)
+
+    def _past(self) -> EarlierRuns:
+        board = self._boards.after(len(self.steps) + len(self.data["runs"]))
+        return EarlierRuns(self.data["graphs"], board, len(self.steps), self._marks)
+
+    def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> Any:
+        from .display.output import mimebundle
+
+        return mimebundle(self)
+
+
+def load(path: str | PathLike[str]) -> Trace:
+    """Open a trace that `trace.save("name.json")` wrote. Nothing in the file is run."""
+    data = storage.read_trace(path)
+    marks, steps = {}, 0
+    for run in data["runs"]:
+        steps += len(run["steps"])
+        for ending in (inner["ending"] for inner in all_runs([run])):
+            if "checkpoint" in ending:
+                marks[ending["checkpoint"]] = CheckpointPlace(steps, ending.get("arrows", []))
+    last = data["runs"][-1]
+    failure = last["ending"].get("error")
+    error = RecordedError(f"{failure['type']}: {failure['text']}") if failure else None
+    return Trace(data, decode(last.get("result")), error, marks)
