@@ -42,20 +42,20 @@ def say_opening(run: Run, later: bool) -> str:
 def _how_it_began(run: Run, later: bool) -> str:
     opening = run["opening"]
     edited = ", as edited by update_state" if opening.get("edited") else ""
-    on_edited = ", on a board that update_state edited" if edited else ""
+    on_edited = ", on a state that update_state edited" if edited else ""
     match opening["kind"]:
         case "resume" if opening.get("unasked"):
             return f"The run is given the answer {show(opening.get('value'), 60)}, but nothing was waiting for one."
         case "resume":
             return f"The run is resumed with the answer {show(opening.get('value'), 60)}{on_edited}."
         case "continue":
-            return f"The run goes on from its saved board{edited}."
+            return f"The run goes on from its saved state{edited}."
         case "fork":
             origin = opening.get("from_step")
             place = (
                 "an earlier checkpoint"
                 if origin is None
-                else f"the board after step {origin}"
+                else f"the state after step {origin}"
                 if origin
                 else "the input"
             )
@@ -66,8 +66,8 @@ def _how_it_began(run: Run, later: bool) -> str:
     if opening.get("carried"):
         return f"New input joins what the thread remembers{edited}."
     if later:
-        return "A new run starts on a fresh board."
-    return "The input is on the board." if opening["changes"] else "The run starts."
+        return "A new run starts on a fresh state."
+    return "The input is in the state." if opening["changes"] else "The run starts."
 
 
 def names_of(nodes: list[str]) -> str:

@@ -108,7 +108,7 @@ def _step(placed: PlacedRun, moment: PlacedStep) -> Iterator[str]:
             how if writes or change["op"] == "delete" else "changed in place",
         )
     if step.get("unmerged") and any(task.get("writes") for task in step["tasks"]):
-        yield "The step did not complete, so the board is as it was."
+        yield "The step did not complete, so the state is as it was."
     yield from map(say_waiting, step.get("waiting", ()))
     yield from (f"Not seen: {text}" for text in step.get("unseen", ()))
 
@@ -159,7 +159,7 @@ def _calls(who: str, calls: list[ModelCall]) -> str:
 def _change(change: Change, before: Board, after: Board, how: str | None) -> Iterator[str]:
     key, note = change["key"], f"  ({how})" if how else ""
     if change["op"] == "delete":
-        yield f"{key} left the board"
+        yield f"{key} left the state"
     elif change["op"] == "append" and isinstance(after[key], list) and how:
         yield from _value(f"{key} += ", change["value"], f"  ({how}, now {count(len(after[key]), 'item')})")
     elif key not in before:

@@ -39,7 +39,7 @@ def type_hint_hides_key(scene: Scene) -> Iterator[Found]:
     for step, whos, keys in habits(hidden):
         looks, hints = "looks" if len(whos) == 1 else "look", codes(schemas[who] for who in whos)
         text = (
-            f"{sentence(listing(whos))} {looks} up {codes(keys)}, which is on the board, but a type hint on the "
+            f"{sentence(listing(whos))} {looks} up {codes(keys)}, which is in the state, but a type hint on the "
             f"state lets in only the keys of {hints}. Hint it with a schema that has {codes(keys)}."
         )
         yield Found("mistake", step, text, keys[0], keys=keys)
@@ -76,7 +76,7 @@ def send_payload_lacks_key(scene: Scene) -> Iterator[Found]:
         optional = all((node, key) in supplied for node in nodes for key in keys)
         text = (
             f"{codes(nodes)} looks up {codes(keys)}, but a node started by Send sees only its payload, not the "
-            f"board, and the payload has no such key. Put {codes(keys)} in each Send."
+            f"state, and the payload has no such key. Put {codes(keys)} in each Send."
         )
         yield Found(mistake_if(failed.intersection(nodes) or not optional), step, text, nodes[0], keys=keys)
 

@@ -63,7 +63,7 @@ def state_changed_not_returned(scene: Scene) -> Iterator[Found]:
     for step, nodes, keys in habits(lost):
         text = (
             f"{codes(nodes)} set {codes(keys)} on its own copy of the state and did not return {it_or_them(keys)}, "
-            f"so the board never got the change. {_return_instead(keys)}"
+            f"so the state never got the change. {_return_instead(keys)}"
         )
         yield Found(mistake_if(harmed.intersection(keys)), step, text, keys[0], keys=keys)
 
@@ -77,7 +77,7 @@ def state_changed_in_place(scene: Scene) -> Iterator[Found]:
     for step, nodes, keys in habits(leaks):
         text = (
             f"{codes(nodes)} changed {codes(keys)} in place and did not return {it_or_them(keys)}. The change shows "
-            f"on the board, but it passed no reducer and a checkpointer may not save it. {_return_instead(keys)}"
+            f"in the state, but it passed no reducer and a checkpointer may not save it. {_return_instead(keys)}"
         )
         yield Found("note", step, text, keys[0])
 
