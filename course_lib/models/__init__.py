@@ -6,9 +6,11 @@ from langchain_core.embeddings import Embeddings
 from langchain_core.language_models import BaseChatModel
 
 from course_lib import settings
+from course_lib.models.offline import call_tool
+from course_lib.models.scripted import OutOfReplies, ScriptedModel
 from course_lib.settings import SetupError
 
-__all__ = ["get_embeddings", "get_model"]
+__all__ = ["OutOfReplies", "ScriptedModel", "call_tool", "get_embeddings", "get_model"]
 
 # Each back end is imported only once it is chosen, so that a lesson on the fake starts quickly.
 
