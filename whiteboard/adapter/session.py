@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Any, NamedTuple
 
+from .. import faults
 from ..schema import Board, Edge, ModelCall, Shape
 from .ending import StepLimit
 from .model_calls import ModelListener
@@ -38,6 +39,7 @@ class Session(ModelListener):
         self.watched: dict[int, Any] = {}
         self.unfiled_calls = 0
         self.halted = False
+        self.faults: dict[str, str] = {}
         self._past, self._max_steps, self._show_working = past, max_steps, show_working
         self._working: dict[TaskLog, str] = {}
         self._lock = threading.Lock()
@@ -63,6 +65,10 @@ class Session(ModelListener):
                 return None
             caller.inner.append(RunLog(self, loop, graph, {}))
             return caller.inner[-1]
+
+    def fault(self, doing: str, error: Exception) -> None:
+        """Notes a failure of the whiteboard's own, once however often it happens."""
+        self.faults.setdefault(doing, faults.report(doing, error))
 
     def mark(self, checkpoint: str, steps_done: int, arrows: list[Edge]) -> None:
         self.marks.setdefault(checkpoint, CheckpointPlace(self._past.steps + steps_done, arrows))
