@@ -11,6 +11,7 @@ from course_lib.publish.notebooks import course_metadata
 
 class SlideMetadata(BaseModel, extra="forbid"):
     title: str = ""
+    ask: str = ""
     points: list[str] = []
     show: Literal["output", "code", "both", "none"] = "output"
     lines: tuple[PositiveInt, PositiveInt] | None = None
