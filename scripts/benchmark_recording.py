@@ -17,7 +17,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, TypedDict
 
-from langchain_core.messages import AIMessage
+from langchain.agents import create_agent
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, BaseMessage
+from langchain_core.outputs import ChatGeneration, ChatResult
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import END, START, MessagesState, StateGraph
 from langgraph.types import Send
@@ -62,6 +65,34 @@ def growing_chat(steps: int) -> Workload:
         "talk", lambda state: "talk" if len(state["messages"]) < steps else END, ["talk", END]
     )
     return builder, {"messages": []}
+
+
+class _AsksForPages(BaseChatModel):
+    """Calls the tool until the prompt holds `laps` results. It keeps nothing, and takes no time."""
+
+    laps: int
+
+    @property
+    def _llm_type(self) -> str:
+        return "benchmark"
+
+    def bind_tools(self, tools: Any, **_: Any) -> "_AsksForPages":
+        return self
+
+    def _generate(self, messages: list[BaseMessage], *_: Any, **__: Any) -> ChatResult:
+        lap = len(messages) // 2
+        call = {"name": "read_page", "args": {"number": lap}, "id": f"call-{lap}"}
+        reply = AIMessage("", tool_calls=[call]) if lap <= self.laps else AIMessage("Done.")
+        return ChatResult(generations=[ChatGeneration(message=reply)])
+
+
+def long_agent(laps: int) -> Workload:
+    def read_page(number: int) -> str:
+        """Read a page of the manual."""
+        return f"Page {number}. ".ljust(2000, "x")
+
+    agent = create_agent(_AsksForPages(laps=laps), [read_page], system_prompt="Read every page.")
+    return agent.builder, {"messages": [("user", "What does the manual say?")]}
 
 
 def seconds(run: Callable[[], object]) -> float:
@@ -125,6 +156,7 @@ def main() -> None:
         ("counter loop, {:,} steps", counter_loop, 1000),
         ("Send, {:,} workers", wide_send, 200),
         ("chat, {:,} messages", growing_chat, 500),
+        ("agent, {:,} laps", long_agent, 200),
     ]:
         size *= options.scale
         print(measure(name.format(size), build(size), options.rounds, not options.no_history), flush=True)

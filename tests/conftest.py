@@ -1,5 +1,6 @@
 import logging
 import os
+from collections import Counter
 
 import pytest
 from hypothesis import settings
@@ -15,6 +16,7 @@ def _no_user_settings(monkeypatch, tmp_path):
         if name.startswith("COURSE_"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("COURSE_HOME", str(tmp_path / "course-home"))
+    monkeypatch.setenv("JUPYTER_DATA_DIR", str(tmp_path / "jupyter-data"))
     monkeypatch.chdir(tmp_path)
 
 
@@ -30,6 +32,26 @@ def whiteboard_faults():
     log.removeHandler(handler)
     if faults:
         raise AssertionError(f"The whiteboard {faults[0].getMessage()}") from faults[0].exc_info[1]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.parent.name == "browser" or {"database_url", "ollama_host"} & {
+            *getattr(item, "fixturenames", ())
+        }:
+            item.add_marker("slow")
+
+
+def pytest_terminal_summary(terminalreporter):
+    """One line for each missing service, however many tests need it."""
+    reasons = Counter(
+        report.longrepr[2].removeprefix("Skipped: ") for report in terminalreporter.stats.get("skipped", ())
+    )
+    for reason, tests in reasons.most_common():
+        terminalreporter.write_line(
+            f"Skipped {tests} {'test' if tests == 1 else 'tests'}: {reason}", yellow=True
+        )
 
 
 @pytest.hookimpl(wrapper=True)

@@ -4,7 +4,7 @@ from .display.compare import compare
 from .display.explore import explore
 from .display.picture import draw
 from .display.predict import predict
-from .recorder import arecord, record
+from .recorder import arecord, record, recording
 from .trace import Trace, load
 
-__all__ = ["Trace", "arecord", "compare", "draw", "explore", "load", "predict", "record"]
+__all__ = ["Trace", "arecord", "compare", "draw", "explore", "load", "predict", "record", "recording"]

@@ -4,7 +4,9 @@ import dataclasses
 import math
 import re
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from itertools import islice
@@ -12,13 +14,9 @@ from pathlib import Path, PosixPath, WindowsPath
 from typing import Any
 from uuid import UUID
 
-from langchain_core.messages import (
-    AIMessage,
-    BaseMessage,
-    HumanMessage,
-)
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
 from langgraph.types import Interrupt, Overwrite, Send
-from pydantic import BaseModel
+from pydantic import BaseModel, Secret, SecretBytes, SecretStr
 
 from .schema import Value
 
@@ -43,8 +41,31 @@ EXACT_FORMS: dict[type, tuple[Callable[[Any], str], Callable[[str], Any]]] = {
 _LARGEST_EXACT_INTEGER = 2**53
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+| id='\d+'(?=>)")  # the second is a mock's
 _MESSAGE_EXTRAS = ("additional_kwargs", "response_metadata", "usage_metadata", "invalid_tool_calls")
-_CHAT_ROLES: dict[type, str] = {HumanMessage: "human", AIMessage: "ai"}
-_BEYOND_TEXT = ("name", "tool_calls", *_MESSAGE_EXTRAS)
+_MESSAGE_TYPES = frozenset({AIMessage, HumanMessage, SystemMessage, ToolMessage})
+_UNCHANGING = frozenset({str, type(None)})
+_LONG = 1_000  # characters or bytes
+
+
+@dataclasses.dataclass
+class Memory:
+    """What `encode` has met on one timeline, so that a message or a large value is encoded and held once."""
+
+    # By a message's id or text: its fields as they were, and its encoding.
+    messages: dict[Any, tuple[dict[str, Any], Value]] = dataclasses.field(default_factory=dict)
+    large: dict[str | bytes, Value] = dataclasses.field(default_factory=dict)
+    secrets: set[str] = dataclasses.field(default_factory=set)  # the texts of those that it has left out
+
+
+_MEMORY: ContextVar[Memory | None] = ContextVar("whiteboard_memory", default=None)
+
+
+@contextmanager
+def remembering(memory: Memory) -> Iterator[None]:
+    token = _MEMORY.set(memory)
+    try:
+        yield
+    finally:
+        _MEMORY.reset(token)
 
 
 def tag(value: Value) -> str | None:
@@ -52,9 +73,32 @@ def tag(value: Value) -> str | None:
     return value.get("$") if isinstance(value, dict) else None
 
 
+def texts_in(value: Value) -> Iterator[str]:
+    """The texts and whole numbers in a secret value. Messages are left out: their words are all over a run."""
+    if type(value) in (str, int):
+        yield str(value)
+    elif isinstance(value, list):
+        for item in value:
+            yield from texts_in(item)
+    elif isinstance(value, dict) and tag(value) not in ("message", "object", "cycle"):
+        for name, item in value.items():
+            if not tag(value) or name in ("value", "items", "fields", "plus"):
+                yield from texts_in(item)
+
+
 def encode(value: Any, inside: Any = None) -> Value:
-    """A copy of `value` that later changes cannot reach. `inside` is the container that holds it."""
-    return _Encoder({id(inside)} if inside is not None else set()).encode(value)
+    """A copy of `value` that later changes cannot reach. `inside` is the container that holds it.
+
+    Parts of it may be shared with earlier results, so it is never changed in place.
+    """
+    if type(value) is int and abs(value) <= _LARGEST_EXACT_INTEGER:
+        return value
+    return _Encoder({id(inside)} if inside is not None else set(), _MEMORY.get() or Memory()).encode(value)
+
+
+def encode_each(values: Iterable[Any]) -> list[Value]:
+    """With no limit on how many there are, as for the messages of a prompt."""
+    return list(map(_Encoder(set(), _MEMORY.get() or Memory()).encode, values))
 
 
 def describe(value: Any) -> str:
@@ -73,47 +117,47 @@ def _cut(kept: Value, text: str) -> Value:
     return {"$": "cut", "value": kept, "text": text}
 
 
-def _text(text: str) -> Value:
-    extra = len(text) - MAX_CHARACTERS
-    return text if extra <= 0 else _cut(text[:MAX_CHARACTERS], f"{extra:,} more characters not recorded")
-
-
 def _opaque(value: Any) -> Value:
     text = describe(value)
     if len(text) > MAX_CHARACTERS:
-        return _text(text)
+        return encode(text)
     plain = {"$": "object", "type": type(value).__name__, "text": text}
     if form := EXACT_FORMS.get(type(value)):
         plain["exact"] = form[0](value)
     return plain
 
 
-def _bare_message(own: dict[str, Any], role: str) -> Value:
-    """A short cut for a message with only text and an id, since a chat is read again and again."""
-    content = own["content"]
-    if type(content) is not str or len(content) > MAX_CHARACTERS or any(map(own.get, _BEYOND_TEXT)):
-        return None
-    plain = {"$": "message", "role": role, "content": content}
-    if own["id"] is not None:
-        plain["id"] = own["id"]
-    return plain
+def _message_key(own: dict[str, Any]) -> Any:
+    return own["id"] or (own["content"] if type(own["content"]) is str else None)
+
+
+def _bytes(value: bytes | bytearray) -> Value:
+    if len(value) <= _LONG:
+        return _opaque(value)
+    start = {"$": "object", "type": "bytes", "text": f"{value[:40]!r}… ({len(value):,} bytes)"}
+    if len(value) > MAX_CHARACTERS:
+        return _cut(start, f"{len(value) - 40:,} more bytes not recorded")
+    return start | {"exact": value.hex()}
 
 
 class _Encoder:
-    __slots__ = ("ancestors", "parts_left")
+    __slots__ = ("ancestors", "in_message", "memory", "parts_left")
 
-    def __init__(self, ancestors: set[int]) -> None:
-        self.ancestors = ancestors
+    def __init__(self, ancestors: set[int], memory: Memory) -> None:
+        self.ancestors, self.memory = ancestors, memory
         self.parts_left = MAX_PARTS
+        self.in_message = False
 
     def encode(self, value: Any) -> Value:
         kind = type(value)
-        if value is None or kind is bool or kind is str and len(value) <= MAX_CHARACTERS:
+        if value is None or kind is bool or kind is str and len(value) <= _LONG:
             return value
-        if kind in _CHAT_ROLES and (plain := _bare_message(value.__dict__, _CHAT_ROLES[kind])):
-            return plain
+        if kind in _MESSAGE_TYPES and (known := self._known_message(value.__dict__)):
+            return known
         if isinstance(value, str):
-            return _text(str.__str__(value))
+            return self._text(str.__str__(value))
+        if isinstance(value, (bytes, bytearray)):
+            return self._bytes(value)
         if isinstance(value, int):
             if abs(value) <= _LARGEST_EXACT_INTEGER:
                 return int(value)
@@ -137,7 +181,9 @@ class _Encoder:
         if isinstance(value, (list, tuple, set, frozenset, deque, dict)):
             return self._container(value)
         if isinstance(value, BaseMessage):
-            return self._message(value)
+            outer, self.in_message = self.in_message, True
+            plain, self.in_message = self._message(value), outer
+            return plain
         if isinstance(value, Overwrite):
             return {"$": "overwrite", "value": self.encode(value.value)}
         if isinstance(value, Send):
@@ -146,13 +192,46 @@ class _Encoder:
             return self._record(value, ("value",))
         if type(value).__module__ == "numpy" and value.ndim == 0 and isinstance(value.item(), (int, float)):
             return self.encode(value.item())
-        # A field kept out of its object's repr is often a secret.
-        if isinstance(value, BaseModel):
-            shown = [name for name, field in type(value).model_fields.items() if field.repr]
-            return self._record(value, [*shown, *(value.model_extra or ())])
-        if dataclasses.is_dataclass(value) and not isinstance(value, type):
-            return self._record(value, [field.name for field in dataclasses.fields(value) if field.repr])
+        if isinstance(value, (Secret, SecretStr, SecretBytes)):
+            self._note_secret(value.get_secret_value())
+        elif isinstance(value, BaseModel):
+            shown = {name: field.repr for name, field in type(value).model_fields.items()}
+            return self._shown_fields(value, shown | dict.fromkeys(value.model_extra or (), True))
+        elif dataclasses.is_dataclass(value) and not isinstance(value, type):
+            return self._shown_fields(value, {field.name: field.repr for field in dataclasses.fields(value)})
         return _opaque(value)
+
+    def _shown_fields(self, value: Any, shown: dict[str, bool]) -> Value:
+        """A field that is kept out of its object's repr counts as a secret."""
+        for name in (name for name in shown if not shown[name]):
+            self._note_secret(getattr(value, name, None))
+        return self._record(value, filter(shown.get, shown))
+
+    def _note_secret(self, secret: Any) -> None:
+        plain = secret.decode(errors="replace") if isinstance(secret, bytes) else self.encode(secret)
+        self.memory.secrets.update(texts_in(plain))
+
+    def _text(self, text: str) -> Value:
+        """A checkpointer makes a message's text anew for each turn, and a cut makes a copy each time."""
+        kept = text[:MAX_CHARACTERS]
+        extra = len(text) - len(kept)
+        if extra or self.in_message and len(kept) > _LONG:
+            kept = self.memory.large.setdefault(kept, kept)
+        return _cut(kept, f"{extra:,} more characters not recorded") if extra else kept
+
+    def _bytes(self, value: bytes | bytearray) -> Value:
+        if not _LONG < len(value) <= MAX_CHARACTERS:
+            return _bytes(value)
+        if (whole := bytes(value)) not in self.memory.large:
+            self.memory.large[whole] = _bytes(whole)
+        return self.memory.large[whole]
+
+    def _known_message(self, own: dict[str, Any]) -> Value:
+        known = self.memory.messages.get(_message_key(own))
+        try:
+            return known[1] if known and known[0] == own else None
+        except Exception:  # an artifact, such as an array, that cannot be compared
+            return None
 
     def _container(self, value: Any) -> Value:
         room = max(0, min(len(value), MAX_ITEMS, self.parts_left))
@@ -197,4 +276,9 @@ class _Encoder:
             extra["artifact"] = self.encode(own["artifact"])
         if extra:
             plain["extra"] = extra
+        # Plain data equals its own encoding. Any other field makes the message count as new each time.
+        fields = {
+            name: self.encode(item) if type(item) not in _UNCHANGING else item for name, item in own.items()
+        }
+        self.memory.messages[_message_key(own)] = fields, plain
         return plain

@@ -13,6 +13,7 @@ from langchain_core.messages import (
     ToolMessage,
 )
 from langgraph.types import Overwrite
+from pydantic import ValidationError
 
 from .codec import EXACT_FORMS, encode
 from .schema import Value
@@ -98,6 +99,8 @@ def _hashable(value: Any) -> Any:
 
 
 def _marked(kept: Any, mark: str) -> Any:
+    if isinstance(kept, Described):
+        return f"{kept} {mark}"
     if isinstance(kept, str):
         return f"{kept}… {mark}"
     if isinstance(kept, Mapping):
@@ -105,9 +108,13 @@ def _marked(kept: Any, mark: str) -> Any:
     return mark if kept is None else type(kept)([*kept, mark])
 
 
-def _decode_message(value: Value) -> BaseMessage:
+def _decode_message(value: Value) -> BaseMessage | Record:
     fields = {name: decode(item) for name, item in value.items() if name not in ("$", "role", "extra")}
     fields |= decode(value.get("extra", {}))
-    if value["role"] == "tool" and "tool_call_id" not in value or value["role"] not in _MESSAGE_CLASSES:
-        return ChatMessage(role=value["role"], **fields)
-    return _MESSAGE_CLASSES[value["role"]](**fields)
+    role = value["role"]
+    try:
+        if role == "tool" and "tool_call_id" not in value or role not in _MESSAGE_CLASSES:
+            return ChatMessage(role=role, **fields)
+        return _MESSAGE_CLASSES[role](**fields)
+    except ValidationError:  # a node can set a message's fields to anything once it is made
+        return Record("message", {"role": role, "content": fields["content"]} | fields)

@@ -178,6 +178,8 @@ def say_ending(run: Run, later: bool) -> str:
         case "paused":
             place = f", {'inside' if cut_short else 'before'} {names_of(due)}" if due else ""
             return f"Paused at a breakpoint{place}."
+        case "stopped" if ending.get("abandoned"):
+            return "Stopped here, because the stream was not read to its end."
         case "stopped":
             limit = run.get("setup", {}).get("max_steps")
             reason = f"{' inside a subgraph,' if cut_short else ''} at max_steps={limit}," if limit else ""

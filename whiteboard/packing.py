@@ -17,7 +17,7 @@ _LARGE = 500  # characters of JSON
 _MANY_ITEMS = 8
 # A small file can stand for a value that fits in no memory, so what it may unpack to is bounded.
 MAX_LIST_ITEMS = 50_000_000
-MAX_PARTS = 2_000_000_000
+MAX_PARTS = 500_000_000
 
 
 class TooLarge(ValueError):
@@ -96,50 +96,60 @@ def _common_length(left: list[str], left_start: int, right: list[str], right_sta
     return length
 
 
+def check_size(packed: dict[str, Any]) -> None:
+    """Raises TooLarge, without unpacking anything, for a value that is past a limit."""
+    sizes: list[
+        tuple[int, int]
+    ] = []  # of each entry: the values in it, however deep, and its length as a list
+    repeated = 0
+
+    def measure(value: Any) -> tuple[int, int]:
+        nonlocal repeated
+        if not isinstance(value, (list, dict)):
+            return 1, 0
+        if isinstance(value, list):
+            return 1 + sum(measure(item)[0] for item in value), len(value)
+        if value.get("$") == "shared":
+            return sizes[value["at"]]
+        if value.get("$") != "joined":
+            return 1 + sum(measure(item)[0] for item in value.values()), 0
+        size = length = 0
+        for part in value["parts"]:
+            taken = 1 if len(part) == 1 else part[2] - part[1]
+            (whole, out_of) = (measure(part[0])[0], 1) if len(part) == 1 else sizes[part[0]]
+            if not 0 < taken <= out_of:
+                raise ValueError("a slice of no list")
+            size, length = size + whole * taken // out_of, length + taken
+        repeated += length
+        return 1 + size, length
+
+    for entry in [*packed["shared"], packed["value"]]:
+        sizes.append(measure(entry))
+        if sizes[-1][0] > MAX_PARTS or repeated > MAX_LIST_ITEMS:
+            raise TooLarge(
+                f"it stands for over {MAX_PARTS:,} values or {MAX_LIST_ITEMS:,} repeated list items"
+            )
+
+
 def unpack(packed: dict[str, Any]) -> Any:
     """What `pack` was given. A part that was held once is one object, wherever it stands."""
-    unpacker = _Unpacker()
-    for entry in packed["shared"]:
-        unpacker.shared.append(unpacker.unpack(entry))
-    return unpacker.unpack(packed["value"])[0]
+    check_size(packed)
+    shared: list[Any] = []
 
-
-class _Unpacker:
-    def __init__(self) -> None:
-        self.shared: list[tuple[Any, int]] = []  # each with the number of parts in it
-        self._list_items = 0
-
-    def unpack(self, value: Any) -> tuple[Any, int]:
+    def whole(value: Any) -> Any:
         if isinstance(value, list):
-            value = {"$": "joined", "parts": [[item] for item in value]}
+            return [whole(item) for item in value]
         if not isinstance(value, dict):
-            return value, 1
+            return value
         if value.get("$") == "shared":
-            return self.shared[value["at"]]
-        if value.get("$") == "joined":
-            whole, size = self._joined(value["parts"])
-        else:
-            entries = {key: self.unpack(item) for key, item in value.items()}
-            whole = {key: item for key, (item, _) in entries.items()}
-            size = sum(size for _, size in entries.values())
-        if size > MAX_PARTS:
-            raise TooLarge(f"it stands for more than {MAX_PARTS:,} values")
-        return whole, size + 1
+            return shared[value["at"]]
+        if value.get("$") != "joined":
+            return {key: whole(item) for key, item in value.items()}
+        items = []
+        for part in value["parts"]:
+            items += whole(part) if len(part) == 1 else shared[part[0]][part[1] : part[2]]
+        return items
 
-    def _joined(self, parts: list[list[Any]]) -> tuple[Any, int]:
-        items, size = [], 0
-        for part in parts:
-            if len(part) == 1:
-                item, item_size = self.unpack(part[0])
-                items.append(item)
-                size += item_size
-                continue
-            (source, source_size), start, stop = self.shared[part[0]], part[1], part[2]
-            if not isinstance(source, list) or not 0 <= start < stop <= len(source):
-                raise ValueError("a slice of no list")
-            self._list_items += stop - start
-            if self._list_items > MAX_LIST_ITEMS:
-                raise TooLarge(f"its lists repeat more than {MAX_LIST_ITEMS:,} items")
-            items += source[start:stop]
-            size += source_size * (stop - start) // len(source)
-        return items, size
+    for entry in packed["shared"]:
+        shared.append(whole(entry))
+    return whole(packed["value"])

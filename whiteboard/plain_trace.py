@@ -3,6 +3,7 @@
 from functools import cached_property
 from typing import Any
 
+from . import faults
 from .boards import Boards
 from .decoding import decode
 from .findings import Finding, findings_of
@@ -48,29 +49,55 @@ class PlainTrace:
     """A `Trace` without the live result, and without the means to show or save itself."""
 
     def __init__(self, data: TraceData) -> None:
-        self.data = data
+        self._data = data
+
+    @cached_property
+    def data(self) -> TraceData:
+        """Everything as plain JSON. Only here is each prompt spelt out as a list of its own."""
+        for call in model_calls(self._data["runs"]):
+            call["prompt"] = list(call["prompt"])
+        return self._data
 
     @property
     def status(self) -> Status:
-        return self.data["runs"][-1]["ending"]["status"]
+        return self._data["runs"][-1]["ending"]["status"]
 
     @cached_property
     def _boards(self) -> Boards:
         return Boards(
-            [part["changes"] for run in self.data["runs"] for part in (run["opening"], *run["steps"])]
+            [part["changes"] for run in self._data["runs"] for part in (run["opening"], *run["steps"])]
         )
 
     @cached_property
     def steps(self) -> list[Step]:
         steps: list[Step] = []
-        for openings, run in enumerate(self.data["runs"], 1):
+        for openings, run in enumerate(self._data["runs"], 1):
             for data in run["steps"]:
                 steps.append(Step(len(steps) + 1, data, self._boards, len(steps) + 1 + openings))
         return steps
 
     @cached_property
     def findings(self) -> list[Finding]:
-        return findings_of(self.data)
+        """After a fault in the recording nothing can be concluded from it, so only the fault is told."""
+        if told := [text for run in self._data["runs"] for text in run.get("faults", ())]:
+            return [self._own_fault(text) for text in told]
+        try:
+            return findings_of(self._data)
+        except Exception as error:
+            return [self._own_fault(faults.report("looking for mistakes", error))]
+
+    def _own_fault(self, text: str) -> Finding:
+        return Finding("note", len(self.steps), text)
+
+    def assert_ok(self) -> None:
+        """For tests: raises AssertionError, with the transcript, if the run failed, was stopped or has a mistake."""
+        __tracebackhide__ = True  # pytest then points at the caller's line
+        if self.status in ("failed", "stopped"):
+            raise AssertionError(
+                f"The run {'failed' if self.status == 'failed' else 'was stopped'}.\n\n{self!r}"
+            )
+        if any(finding.level == "mistake" for finding in self.findings):
+            raise AssertionError(f"The run has a mistake.\n\n{self!r}")
 
     @property
     def model_calls(self) -> list[ModelCall]:
@@ -83,4 +110,10 @@ class PlainTrace:
         return {**narrated(self.data), "findings": findings}
 
     def __repr__(self) -> str:
-        return transcript(self.data, self.findings)
+        try:
+            return transcript(self._data, self.findings)
+        except Exception as error:
+            steps = [f"Step {step.number}: {', '.join(step.nodes)}" for step in self.steps]
+            return "\n".join(
+                [*steps, f"Status: {self.status}", faults.report("writing the transcript", error)]
+            )

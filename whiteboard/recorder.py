@@ -1,23 +1,23 @@
-"""`record` and `arecord`: run a graph once, exactly as `invoke` would, and keep what happened."""
+"""`record`, `arecord` and `recording`: run a graph exactly as it always runs, and keep what happened."""
 
+import inspect
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
 
-from .adapter import errors
+from .adapter.call import Call, thread_of
+from .adapter.compatibility import require_fitting_langgraph
 from .adapter.ending import StepLimit
+from .adapter.entry_points import OPEN_BLOCK, WATCHED_CALLS
 from .adapter.hooks import listening
-from .adapter.session import EarlierRuns, Session
+from .adapter.session import EarlierRuns
 from .adapter.shape import require_compiled
-from .boards import differences
-from .codec import encode
 from .display.progress import working
-from .schema import FORMAT, VERSION, Ending, Opening, Run, Setup, TraceData
 from .trace import Trace
-from .values import count
+from .values import listing
 
 
 def record(
@@ -31,13 +31,14 @@ def record(
 ) -> Trace:
     """Run a compiled graph once and return its `Trace`. A run that fails gives a trace too.
 
-    `inputs`, `config`, `context` and `options` such as `interrupt_before` go to `invoke`. `after` continues an
-    earlier trace's timeline. The run stops after `max_steps` supersteps; None sets no limit.
+    `inputs`, `config`, `context` and any other option go to `invoke`. `after` continues an earlier trace's
+    timeline. The run stops after `max_steps` supersteps; None sets no limit.
     """
-    call = _Call(graph, inputs, config, after, max_steps, options)
-    with call.recording():
+    _check(graph, config, after, max_steps, options)
+    call = Call(graph, inputs, config, context, _earlier(after), max_steps)
+    with _catching(call):
         call.result = graph.invoke(inputs, config, context=context, **options)
-    return call.trace()
+    return _shared_with_open_block(call)
 
 
 async def arecord(
@@ -50,91 +51,117 @@ async def arecord(
     **options: Any,
 ) -> Trace:
     """`record` for a graph with async nodes. It runs the graph with `ainvoke`."""
-    call = _Call(graph, inputs, config, after, max_steps, options)
-    with call.recording():
+    _check(graph, config, after, max_steps, options)
+    call = Call(graph, inputs, config, context, _earlier(after), max_steps)
+    with _catching(call):
         call.result = await graph.ainvoke(inputs, config, context=context, **options)
-    return call.trace()
+    return _shared_with_open_block(call)
 
 
-@dataclass
-class _Call:
-    graph: Any
-    inputs: Any
-    config: Any
-    after: Trace | None
-    max_steps: int | None
-    options: dict[str, Any]
-    result: Any = None
-    error: Exception | None = None
+@contextmanager
+def recording() -> Iterator[list[Trace]]:
+    """Record every graph that the code inside the block calls, without changing that code.
 
-    def __post_init__(self) -> None:
-        require_compiled(self.graph)
-        if self.config is not None and not isinstance(self.config, dict):
-            raise TypeError('config must be a dict, such as {"configurable": {"thread_id": "1"}}.')
-        if self.after is not None and not isinstance(self.after, Trace):
-            raise TypeError("after= takes the trace that an earlier record(...) returned.")
-        if self.max_steps is not None and (type(self.max_steps) is not int or self.max_steps < 1):
-            raise ValueError("max_steps must be a whole number from 1 up, or None for no limit.")
-        if unknown := self.options.keys() - {"interrupt_before", "interrupt_after", "durability"}:
+    The list gets one trace for each `invoke`, `stream`, item of a `batch`, or async twin of those, in the order in
+    which they began. A call on a thread that the block has already seen continues that thread's timeline.
+    """
+    require_fitting_langgraph()
+    block = _Block()
+    token = OPEN_BLOCK.set(block)
+    try:
+        with WATCHED_CALLS:
+            yield block.traces
+    finally:
+        OPEN_BLOCK.reset(token)
+        block.close()
+
+
+def _check(graph: Any, config: Any, after: Any, max_steps: Any, options: dict[str, Any]) -> None:
+    require_fitting_langgraph()
+    require_compiled(graph)
+    if config is not None and not isinstance(config, dict):
+        raise TypeError('config must be a dict, such as {"configurable": {"thread_id": "1"}}.')
+    if after is not None and not isinstance(after, Trace):
+        raise TypeError("after= takes the trace that an earlier record(...) returned.")
+    if max_steps is not None and (type(max_steps) is not int or max_steps < 1):
+        raise ValueError("max_steps must be a whole number from 1 up, or None for no limit.")
+    if options:
+        # invoke hands its options to stream, which ignores a misspelt one in silence.
+        parameters = inspect.signature(graph.stream).parameters.values()
+        known = [each.name for each in parameters if each.kind is each.KEYWORD_ONLY]
+        if unknown := options.keys() - {*known, "checkpoint_during"}:
             raise TypeError(
-                f"record does not take {min(unknown)}=. Of invoke's options it passes on interrupt_before, "
-                "interrupt_after and durability."
+                f"Neither record nor invoke takes {min(unknown)}=. invoke takes {listing(known)}."
             )
-        self.past = self.after._past() if self.after else EarlierRuns([], {}, 0, {})
 
-    @contextmanager
-    def recording(self) -> Iterator[None]:
-        with working() as show_working:
-            self.session = Session(self.past, self.max_steps, show_working)
-            try:
-                with listening(self.session):
-                    yield
-            except StepLimit:
-                self.result = self.session.top.final_state if self.session.top else None
-            except Exception as error:
-                self.error = error
 
-    def trace(self) -> Trace:
-        session = self.session
-        run = session.top.entry if session.top else self._run_that_never_began()
-        ending = run["ending"]
-        if self.error is not None:
-            ending["status"] = "failed"
-            ending.setdefault("error", errors.summary(self.error, "run" if session.top else "input"))
-            if ending["error"].get("where") == "limit":
-                ending["error"] = errors.summary(self.error, "limit")
-        elif session.halted:  # even if a node caught the stop of a subgraph inside it
-            ending["status"] = "stopped"
-        run["setup"] = self._setup()
-        if session.unfiled_calls:
-            unfiled = count(session.unfiled_calls, "model call")
-            run.setdefault("unseen", []).append(f"{unfiled} could not be tied to a node.")
-        earlier = self.after.data["runs"] if self.after else []
-        threads = {each.get("setup", {}).get("thread") for each in (*earlier[-1:], run)}
-        if len(threads) > 1 and run["opening"].get("carried"):
-            run["opening"]["switched"] = True
-        data = TraceData(format=FORMAT, version=VERSION, graphs=session.shapes.all, runs=[*earlier, run])
-        return Trace(data, self.result, self.error, session.marks)
+def _earlier(trace: Trace | None) -> EarlierRuns:
+    return trace._as_earlier_runs() if trace else EarlierRuns()
 
-    def _run_that_never_began(self) -> Run:
-        opening = Opening(kind="input", changes=differences(self.past.board, {}), value=encode(self.inputs))
-        return Run(
-            graph=self.session.shapes.index_of(self.graph),
-            opening=opening,
-            steps=[],
-            ending=Ending(status="failed"),
-        )
 
-    def _setup(self) -> Setup:
-        configs = [self.graph.config or {}, self.config or {}]
-        configurable = {
-            key: value for config in configs for key, value in (config.get("configurable") or {}).items()
-        }
-        setup = Setup(checkpointer=bool(self.graph.checkpointer))
-        if (thread := configurable.get("thread_id", configs[1].get("thread_id"))) is not None:
-            setup["thread"] = str(thread)
-        if "recursion_limit" in configurable and not any("recursion_limit" in config for config in configs):
-            setup["ignored_limit"] = encode(configurable["recursion_limit"])
-        if self.max_steps is not None:
-            setup["max_steps"] = self.max_steps
-        return setup
+@contextmanager
+def _catching(call: Call) -> Iterator[None]:
+    try:
+        with working() as call.show_working, listening(call):
+            yield
+    except StepLimit:
+        call.result = call.top.final_state if call.top else None
+    except Exception as error:
+        call.error = error
+
+
+def _trace_of(call: Call) -> Trace:
+    return Trace(call.data(), call.result, call.error, dict(call.marks), call.earlier.memory)
+
+
+def _shared_with_open_block(call: Call) -> Trace:
+    trace = _trace_of(call)
+    if isinstance(block := OPEN_BLOCK.get(), _Block) and block.is_open:
+        block.end(call, trace)
+    return trace
+
+
+class _Block:
+    """The calls made inside one `recording()`. A block inside another reports to both."""
+
+    def __init__(self) -> None:
+        self.is_open = True
+        self.traces: list[Trace] = []
+        outer = OPEN_BLOCK.get()
+        self._outer = outer if isinstance(outer, _Block) and outer.is_open else None
+        self._calls: dict[Call, Trace | None] = {}  # in the order in which they began
+        self._last_on_thread: dict[tuple[int, str], Call] = {}
+        self._lock = threading.RLock()  # the garbage collector may close a stream at any moment
+
+    def begin(self, graph: Any, inputs: Any, config: Any, context: Any) -> Call:
+        with self._lock:
+            if self._outer:
+                call = self._outer.begin(graph, inputs, config, context)
+            else:
+                call = self._continuing_its_thread(graph, inputs, config, context)
+            self._calls[call] = None
+            return call
+
+    def _continuing_its_thread(self, graph: Any, inputs: Any, config: Any, context: Any) -> Call:
+        thread = thread_of(graph, config) if graph.checkpointer else None
+        if thread is None:
+            return Call(graph, inputs, config, context, EarlierRuns(), None)
+        last = self._last_on_thread.get(key := (id(graph.checkpointer), thread))
+        after = last and (self._calls[last] or _trace_of(last))
+        self._last_on_thread[key] = Call(graph, inputs, config, context, _earlier(after), None)
+        return self._last_on_thread[key]
+
+    def end(self, call: Call, trace: Trace | None = None) -> None:
+        trace = trace or _trace_of(call)
+        with self._lock:
+            self._calls[call] = trace
+            self.traces[:] = filter(None, self._calls.values())
+        if self._outer:
+            self._outer.end(call, trace)
+
+    def close(self) -> None:
+        """A stream that is still open gets its trace now, and a fuller one if it is read on later."""
+        with self._lock:
+            self.is_open = False
+            for call in [call for call, trace in self._calls.items() if trace is None]:
+                self.end(call)

@@ -16,12 +16,13 @@ A `Value` is JSON as it stands, except for a dict with the key "$", which names 
     {"$": "old", "plus"?}                     in a write only: the key's long old value, followed by `plus`
 """
 
+from collections.abc import Sequence
 from typing import Any, Literal, NotRequired
 
 from typing_extensions import TypedDict  # Pydantic, which checks loaded files, needs this one before 3.12
 
 FORMAT = "langgraph-whiteboard-trace"
-VERSION = 1
+VERSION = 2  # a version 1 file holds this data as it is; from version 2 on, a file is packed (see `packing`)
 START = "__start__"
 END = "__end__"
 ANY_KEY = "*"  # among the keys that code reads: it may look up any
@@ -95,6 +96,7 @@ class Shape(TypedDict):
     keys: list[Key]
     schema: NotRequired[str]
     outputs: NotRequired[list[str]]
+    secrets: NotRequired[list[str]]  # the keys, and fields inside them, whose values are hidden
 
 
 class Change(TypedDict):
@@ -121,7 +123,7 @@ class Error(TypedDict):
 
 class ModelCall(TypedDict):
     model: str
-    prompt: list[Value]
+    prompt: Sequence[Value]
     reply: NotRequired[Value]
     tokens_in: NotRequired[int]
     tokens_out: NotRequired[int]
@@ -217,6 +219,7 @@ class Ending(TypedDict):
     next: NotRequired[list[str]]  # the nodes still to run
     interrupts: NotRequired[list[Value]]  # a pause without any is a breakpoint
     error: NotRequired[Error]
+    abandoned: NotRequired[bool]  # it is a stream that was not read to its end
     checkpoint: NotRequired[str]  # where an unfinished run can be picked up,
     arrows: NotRequired[list[Edge]]  # and the arrows that lead on from there
 

@@ -10,10 +10,9 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from .decoding import decode
-from .findings import findings_of
+from .packing import TooLarge, check_size, pack, unpack
 from .schema import FORMAT, VERSION, TraceData
 from .timeline import all_runs, placed_runs
-from .transcript import transcript
 
 MAX_FILE_BYTES = 200_000_000
 
@@ -41,15 +40,28 @@ def write(path: str | PathLike[str], text: str) -> None:
 
 
 def write_trace(path: str | PathLike[str], data: TraceData) -> None:
-    write(path, json.dumps(data, separators=(",", ":"), allow_nan=False))
+    """Refuses, and writes nothing, where `read_trace` would refuse the file."""
+    packed = pack({"graphs": data["graphs"], "runs": data["runs"]})
+    text = json.dumps(
+        {"format": FORMAT, "version": VERSION, **packed}, separators=(",", ":"), allow_nan=False
+    )
+    try:
+        if len(text) > MAX_FILE_BYTES:
+            raise TooLarge(f"it would be over {MAX_FILE_BYTES // 1_000_000} MB")
+        check_size(packed)
+    except TooLarge as error:
+        raise ValueError(_past_the_limit(path, error, "was not saved")) from None
+    write(path, text)
+
+
+def _past_the_limit(path: str | PathLike[str], reason: object, outcome: str = "cannot be opened") -> str:
+    return f"{Path(path).name} {outcome}: {reason}, which is past the limit for a trace. Save a shorter run."
 
 
 def read_trace(path: str | PathLike[str]) -> TraceData:
     path = Path(path).expanduser()
     if path.stat().st_size > MAX_FILE_BYTES:
-        raise ValueError(
-            f"{path.name} is over {MAX_FILE_BYTES // 1_000_000} MB, the limit for a trace. Save a shorter run."
-        )
+        raise ValueError(_past_the_limit(path, f"it is over {MAX_FILE_BYTES // 1_000_000} MB"))
     again = 'Record the run again and save it with trace.save("name.json").'
     try:
         data = json.loads(path.read_bytes(), parse_constant=_refuse)
@@ -68,13 +80,21 @@ def read_trace(path: str | PathLike[str]) -> TraceData:
     version = data.get("version")
     if type(version) is int and version > VERSION:
         raise ValueError(
-            f"{path.name} is a newer trace (format version {version}; this course reads up to {VERSION}). "
-            "Update the course to open it."
+            f"{path.name} is a newer trace (format version {version}; this whiteboard reads up to {VERSION}). "
+            "Update the whiteboard to open it."
         )
     try:
-        return _checked(data)
+        return _checked(_upgraded(data))
+    except TooLarge as error:
+        raise ValueError(_past_the_limit(path, error)) from None
     except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError) as error:
         raise ValueError(f"{path.name} is a damaged trace. {again}") from error
+
+
+def _upgraded(file: dict[str, Any]) -> dict[str, Any]:
+    if file["version"] not in (1, VERSION):
+        raise ValueError("no such version")
+    return {**(file if file["version"] == 1 else unpack(file)), "format": FORMAT, "version": VERSION}
 
 
 def _refuse(constant: str) -> None:
@@ -90,24 +110,16 @@ def _checked(raw: Any) -> TraceData:
     """Replays the whole trace once, so that damage shows now and not halfway through a lesson."""
     _schema().validate_python(raw, strict=True)
     data: TraceData = raw
-    if data["version"] != VERSION or not data["runs"]:
-        raise ValueError("no such version, or no run")
+    if not data["runs"]:
+        raise ValueError("no run")
     for run in all_runs(data["runs"]):
-        if not 0 <= run["graph"] < len(data["graphs"]) or (run["ending"]["status"] == "failed") != (
-            "error" in run["ending"]
+        ending = run["ending"]
+        if not 0 <= run["graph"] < len(data["graphs"]) or (ending["status"] == "failed") != (
+            "error" in ending
         ):
             raise ValueError("a run without its graph or its error")
-        decode(
-            [
-                run.get("result"),
-                *(
-                    change.get("value")
-                    for part in (run["opening"], *run["steps"])
-                    for change in part["changes"]
-                ),
-            ]
-        )
+        changes = [change for part in (run["opening"], *run["steps"]) for change in part["changes"]]
+        decode([run.get("result"), *(change.get("value") for change in changes)])
     for placed in placed_runs(data):
         placed.final_board()
-    transcript(data, findings_of(data))
     return data

@@ -6,8 +6,9 @@ from typing import Any
 from . import storage
 from .adapter.opening import CheckpointPlace
 from .adapter.session import EarlierRuns
-from .codec import encode
+from .codec import Memory, encode, remembering
 from .decoding import decode
+from .masking import masked
 from .plain_trace import PlainTrace
 from .schema import TraceData
 from .timeline import all_runs
@@ -21,11 +22,16 @@ class Trace(PlainTrace):
     """What `record` returns. As a cell's value it is the player, and its repr is the transcript."""
 
     def __init__(
-        self, data: TraceData, result: Any, error: Exception | None, marks: dict[str, CheckpointPlace]
+        self,
+        data: TraceData,
+        result: Any,
+        error: Exception | None,
+        marks: dict[str, CheckpointPlace],
+        memory: Memory | None = None,
     ) -> None:
         super().__init__(data)
         self.error = error
-        self._result, self._marks = result, marks
+        self._result, self._marks, self._memory = result, marks, memory or Memory()
 
     @property
     def result(self) -> Any:
@@ -41,10 +47,10 @@ class Trace(PlainTrace):
         if storage.suffix_of(path) == ".html":
             storage.write(path, page(self))
         else:
-            *earlier, last = self.data["runs"]
-            storage.write_trace(
-                path, {**self.data, "runs": [*earlier, {"result": encode(self._result), **last}]}
-            )
+            *earlier, last = self._data["runs"]
+            with remembering(self._memory):
+                runs: Any = [*earlier, {"result": encode(self._result), **last}]
+            storage.write_trace(path, masked({**self._data, "runs": runs}, self._memory.secrets))
 
     def widget(self) -> Any:
         """The player as an ipywidgets widget, with a two-way `step`."""
@@ -52,9 +58,10 @@ class Trace(PlainTrace):
 
         return widget(self)
 
-    def _past(self) -> EarlierRuns:
-        board = self._boards.after(len(self.steps) + len(self.data["runs"]))
-        return EarlierRuns(self.data["graphs"], board, len(self.steps), self._marks)
+    def _as_earlier_runs(self) -> EarlierRuns:
+        runs = self._data["runs"]
+        board = self._boards.after(len(self.steps) + len(runs))
+        return EarlierRuns(runs, self._data["graphs"], board, self._marks, self._memory)
 
     def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> Any:
         from .display.output import mimebundle

@@ -225,7 +225,7 @@ def test_something_that_is_not_a_compiled_graph(thing, advice):
 
 
 @pytest.mark.parametrize(
-    "bad", [{"max_steps": 0}, {"after": {}}, {"config": "1"}, {"stream_mode": "updates"}]
+    "bad", [{"max_steps": 0}, {"after": {}}, {"config": "1"}, {"interupt_before": ["a"]}]
 )
 def test_a_bad_argument_is_named(bad):
     with pytest.raises((TypeError, ValueError), match=next(iter(bad))):

@@ -81,7 +81,7 @@ def test_a_fork_names_the_step_that_it_starts_from(saver, edit):
     assert nodes_of(fork) == [["a"], ["b"], ["c"], ["b"], ["c"]]
     assert fork.steps[3].board == {"log": ["a", "b"], "n": 9 if edit else 1}
     assert fork.steps[3].edges == [("a", "b")]
-    assert "A fork: the run starts again from the board after step 1" in repr(fork)
+    assert "A fork: the run starts again from the state after step 1" in repr(fork)
 
 
 def test_a_pause_inside_a_subgraph(saver):
@@ -170,7 +170,7 @@ def test_a_fork_with_new_input_says_so_and_abandons_nothing():
     first = record(graph, {"n": 1}, thread())
     after_a = next(state for state in graph.get_state_history(thread()) if state.next == ("b",))
     trace = record(graph, {"n": 9}, after_a.config, after=first)
-    assert "from the board after step 1, and is given {n: 9}." in repr(trace)
+    assert "from the state after step 1, and is given {n: 9}." in repr(trace)
     assert trace.findings == []
 
 

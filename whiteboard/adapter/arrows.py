@@ -17,6 +17,13 @@ class Arrows:
     def __init__(self, graph: Any, shape: Shape) -> None:
         self.pending: list[Edge] = []
         self._nodes, self._shape, self._joins = graph.nodes, shape, joins_of(graph)
+        # A node named by an enum has its member's name, not its value, in its channel's name.
+        self._channel = {
+            name: channel
+            for name, node in graph.nodes.items()
+            for channel in node.triggers
+            if channel.startswith(BRANCH)
+        }
         self._deferred = [node["name"] for node in shape["nodes"] if node.get("defer")]
 
     def into(self, tasks: list[Any], channels: Any) -> list[list[Edge]]:
@@ -38,7 +45,7 @@ class Arrows:
             return [Edge(source=START, target=task.name, kind="fixed")] if START in task.triggers else []
         full = [name for name in task.triggers if name in self._joins and channels[name].is_available()]
         via = [edge for name in full for edge in self._joins[name]]
-        return via + self._to(task.name) if channels[BRANCH + task.name].is_available() else via
+        return via + self._to(task.name) if channels[self._channel[task.name]].is_available() else via
 
     def _to(self, node: str) -> list[Edge]:
         edges = (edge for edge in self.pending if edge["target"] == node and edge["kind"] != "send")
@@ -65,7 +72,7 @@ class Arrows:
                     )
                 )
         for node in self._deferred:
-            if (edges := self._to(node)) and not channels[BRANCH + node].is_available():
+            if (edges := self._to(node)) and not channels[self._channel[node]].is_available():
                 waiting.append(
                     Waiting(node=node, has=list(dict.fromkeys(edge["source"] for edge in edges)), needs=[])
                 )

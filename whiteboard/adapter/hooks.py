@@ -1,4 +1,4 @@
-"""Listens to LangGraph's own superstep loop while the user's graph runs under a plain `invoke`.
+"""Listens to LangGraph's own superstep loop while the user's graph runs as it always does.
 
 No stream mode says which arrow started a task, and a stand-in checkpointer would change how a run behaves and
 miss subgraphs that opt out. So, while a recording is under way, LangGraph builds its loops from these
@@ -6,8 +6,7 @@ subclasses. They only watch, and do nothing at all for a run that is not being r
 """
 
 import dataclasses
-import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
@@ -16,98 +15,126 @@ from langchain_core.tracers.context import register_configure_hook
 from langgraph._internal._constants import ERROR
 from langgraph.pregel import _loop, main
 
-from ..codec import encode
-from ..schema import Edge
+from ..codec import encode, remembering
+from ..schema import START, Edge
+from .call import Call
+from .patch import Patch
 from .run_log import RunLog
-from .session import Session
 from .spies import watched_nodes, watched_steps
 
-_SESSION: ContextVar[Session | None] = ContextVar("whiteboard_session", default=None)
-# LangChain adds the session to each run's callbacks, so the caller's config needs no change.
-register_configure_hook(_SESSION, inheritable=True)
+CURRENT_CALL: ContextVar[Call | None] = ContextVar("whiteboard_call", default=None)
+# LangChain adds the call to each run's callbacks, so the caller's config needs no change.
+register_configure_hook(CURRENT_CALL, inheritable=True)
+
+
+def call_among(callbacks: Any) -> Call | None:
+    """The recorded call that this code runs inside. In a plain thread, only the config's callbacks tell."""
+    handlers = getattr(callbacks, "handlers", ())
+    return CURRENT_CALL.get() or next((each for each in handlers if isinstance(each, Call)), None)
 
 
 class _Watching(_loop.PregelLoop):
+    _call: Call | None = None
     _log: RunLog | None = None
+    _steps_done = 0
 
-    def _start_log(self) -> None:
-        handlers = self.manager.handlers if self.manager else []
-        session = _SESSION.get() or next(
-            (handler for handler in handlers if isinstance(handler, Session)), None
-        )
-        if session and (log := session.start_run(self, self._migrate_checkpoint.__self__)):  # type: ignore[union-attr]
-            self._log, self.nodes = log, watched_nodes(session, self.nodes)
+    def _tell(self, event: Callable[..., Any], *arguments: Any) -> Any:
+        """Every word to the log goes through here. After a fault the log ends, and the run goes on."""
+        if (log := self._log) is None:
+            return None
+        try:
+            return event(log, *arguments)
+        except Exception as error:
+            self._log = None
+            log.give_up(error)
 
     @contextmanager
     def _entering(self) -> Iterator[None]:
-        self._start_log()
+        if call := call_among(self.manager):
+            try:
+                self._log = call.start_run(self, self._migrate_checkpoint.__self__)  # type: ignore[union-attr]
+                self._call = call if self._log else None
+            except Exception as error:
+                self._call = call
+                call.fault("reading the graph, so its steps are missing", error)
+            self.nodes = self._tell(lambda log: watched_nodes(call, self.nodes)) or self.nodes
         try:
             yield
         except BaseException as error:
-            if self._log:
-                self._log.close(error)
+            self._tell(RunLog.close, error)
             raise
 
     @contextmanager
     def _leaving(self, error: BaseException | None) -> Iterator[None]:
-        if self._log and isinstance(error, KeyboardInterrupt):
-            self._log.session.halted = True  # subgraphs in other threads stop at their next step
+        if self._call and isinstance(error, KeyboardInterrupt):
+            self._call.halted = True  # subgraphs in other threads stop at their next step
         try:
             yield
         except BaseException as later:  # a checkpoint that was being saved in the background
             error = later
             raise
         finally:
-            if self._log:
-                self._log.close(error)
+            self._tell(RunLog.close, error)
+            if self._call:
+                self._call.end_run(self, error)
 
     def _first(self, **options: Any) -> Any:
-        if self._log:
-            self._log.loaded()
+        self._tell(RunLog.loaded)
         return super()._first(**options)
 
     def tick(self) -> bool:
         has_tasks = super().tick()
-        if has_tasks and self._log:
-            self._log.step_starts()
+        if has_tasks and self._call:
+            if next(iter(self.tasks.values())).name != START:
+                self._call.allow_step(self._steps_done)
+                self._steps_done += 1
+            self._tell(RunLog.step_starts)
         return has_tasks
 
     def after_tick(self) -> None:
-        if not self._log:
-            return super().after_tick()
-        self._log.write_up_step()
+        self._tell(RunLog.step_ends)
         step = self.step
         try:
             super().after_tick()
         finally:
             if self.step > step:  # merged, even if a breakpoint follows
-                self._log.merged()
+                self._tell(RunLog.merged)
 
-    def put_writes(self, task_id: str, writes: Any, *, cached: bool = False) -> None:
-        if self._log and (task := self._log.tasks.get(task_id)):
-            if cached:
-                task.entry["status"] = "cached"
-            for channel, value in writes:
-                if channel == ERROR:
-                    task.raised(value)
-        super().put_writes(task_id, writes, cached=cached)
+    def put_writes(self, task_id: str, writes: Any, **options: Any) -> None:
+        self._tell(_note_writes, task_id, writes, options.get("cached", False))
+        super().put_writes(task_id, writes, **options)
 
     def accept_push(self, task: Any, write_idx: int, call: Any = None) -> Any:
         """A node or an entrypoint has called a @task."""
         pushed = super().accept_push(task, write_idx, call)
-        if pushed and self._log:
-            watched = watched_steps(self._log.session, pushed.proc, writers=1)
-            pushed = self.tasks[pushed.id] = dataclasses.replace(pushed, proc=watched)
-            log = self._log.add_task(pushed, [Edge(source=task.name, target=pushed.name, kind="call")])
-            arguments, keywords = pushed.input
-            given = (*arguments, keywords) if keywords else arguments
-            log.entry["input"] = encode(given[0] if len(given) == 1 else given)
+        if pushed and (watched := self._tell(_note_task_call, task, pushed)):
+            pushed = self.tasks[pushed.id] = watched
         return pushed
 
     def _note_handler(self, failed: Any, handler: Any) -> Any:
-        if handler and self._log:
-            self._log.add_task(handler, [Edge(source=failed.name, target=handler.name, kind="error")])
+        if handler:
+            self._tell(
+                RunLog.add_task, handler, [Edge(source=failed.name, target=handler.name, kind="error")]
+            )
         return handler
+
+
+def _note_writes(log: RunLog, task_id: str, writes: Any, cached: bool) -> None:
+    if task := log.tasks.get(task_id):
+        if cached:
+            task.entry["status"] = "cached"
+        for channel, value in writes:
+            if channel == ERROR:
+                task.raised(value)
+
+
+def _note_task_call(log: RunLog, caller: Any, called: Any) -> Any:
+    watched = dataclasses.replace(called, proc=watched_steps(log.session, called.proc, writers=1))
+    task = log.add_task(watched, [Edge(source=caller.name, target=called.name, kind="call")])
+    arguments, keywords = called.input
+    given = (*arguments, keywords) if keywords else arguments
+    task.entry["input"] = encode(given[0] if len(given) == 1 else given)
+    return watched
 
 
 class _SyncLoop(_loop.SyncPregelLoop, _Watching):
@@ -136,25 +163,15 @@ class _AsyncLoop(_loop.AsyncPregelLoop, _Watching):
         return self._note_handler(failed_task, await super().aschedule_error_handler(failed_task, error))
 
 
-_lock = threading.Lock()
-_sessions: set[Session] = set()
-
-
-def _use_loops(sync_loop: type, async_loop: type) -> None:
-    main.SyncPregelLoop, main.AsyncPregelLoop = sync_loop, async_loop  # type: ignore[misc, assignment]
+WATCHED_LOOPS = Patch(main, SyncPregelLoop=lambda _: _SyncLoop, AsyncPregelLoop=lambda _: _AsyncLoop)
 
 
 @contextmanager
-def listening(session: Session) -> Iterator[None]:
-    with _lock:
-        _sessions.add(session)
-        _use_loops(_SyncLoop, _AsyncLoop)
-    token = _SESSION.set(session)
+def listening(call: Call) -> Iterator[None]:
+    """A graph that runs inside this block is written into `call`."""
+    token = CURRENT_CALL.set(call)
     try:
-        yield
+        with WATCHED_LOOPS, remembering(call.earlier.memory):
+            yield
     finally:
-        _SESSION.reset(token)
-        with _lock:
-            _sessions.discard(session)
-            if not _sessions:
-                _use_loops(_loop.SyncPregelLoop, _loop.AsyncPregelLoop)
+        CURRENT_CALL.reset(token)

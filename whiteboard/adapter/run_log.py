@@ -1,6 +1,7 @@
 """What one run of one graph did, step by step. A subgraph's run has a log of its own."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+import copy
+from typing import Any, NamedTuple
 
 from langgraph.channels import Topic
 from langgraph.pregel._algo import task_path_str
@@ -11,11 +12,9 @@ from ..schema import START, Board, Edge, Ending, Opening, Run, Step
 from .arrows import PUSHED, Arrows
 from .ending import ending_of
 from .opening import opening_of
+from .session import Session
 from .task_log import TaskLog
 from .tracker import Tracker
-
-if TYPE_CHECKING:
-    from .session import Session
 
 
 class _WrittenUp(NamedTuple):
@@ -25,7 +24,7 @@ class _WrittenUp(NamedTuple):
 
 
 class RunLog:
-    def __init__(self, session: "Session", loop: Any, graph: Any, board_before: Board) -> None:
+    def __init__(self, session: Session, loop: Any, graph: Any, board_before: Board) -> None:
         self.session, self.loop, self.graph = session, loop, graph
         index = session.shapes.index_of(graph)
         self.shape = session.shapes.all[index]
@@ -44,6 +43,7 @@ class RunLog:
         self._board_before: Board | None = board_before
         self._written_up: _WrittenUp | None = None
         self._checkpoint: str | None = None
+        self._steps_merged = 0
 
     def _state(self) -> dict[str, Any]:
         channels = getattr(self.loop, "channels", {})
@@ -71,7 +71,6 @@ class RunLog:
         self._mark()
         if tasks[0].name != START:
             self._open()
-            self.session.allow_step(len(self.entry["steps"]))
         edited = self.entry["opening"].get("edited")
         for task, via in zip(tasks, self._arrows.into(tasks, self.loop.channels), strict=True):
             log = self.add_task(task, via or (self._arrows.only_way_into(task.name) if edited else []))
@@ -86,7 +85,14 @@ class RunLog:
         logs = list(self.tasks.values())
         return sorted(logs, key=lambda log: task_path_str(log.task.path)) if len(logs) > 1 else logs
 
-    def write_up_step(self) -> None:
+    def step_ends(self) -> None:
+        """Every task has finished, even one whose end went unheard because of a fault."""
+        for log in self.tasks.values() if self.session.faults else ():
+            if log.entry["status"] == "unfinished":
+                log.entry["status"] = "done"
+        self._write_up_step()
+
+    def _write_up_step(self) -> None:
         """Writes are read before the merge, since a reducer may change them in place."""
         logs = self._in_merge_order()
         taken = [edge for log in logs for edge in log.write_up()]
@@ -134,6 +140,7 @@ class RunLog:
             step["twice"] = twice
         if waiting := self._arrows.waiting(self.loop.channels):
             step["waiting"] = waiting
+        self._steps_merged += 1
 
     def _forget_tasks(self) -> None:
         for task_id in self.tasks:
@@ -159,7 +166,7 @@ class RunLog:
         self._open()
         if logs:
             if not self._written_up:
-                self.write_up_step()
+                self._write_up_step()
             assert self._written_up
             self._written_up.step["unmerged"] = True
         elif self.entry["steps"]:
@@ -184,6 +191,32 @@ class RunLog:
         self.final_state = self._state()
         self._forget_tasks()
         self.loop = self._written_up = None
+
+    def give_up(self, error: Exception) -> None:
+        """After a fault of its own, the log keeps only the steps that it is sure of."""
+        del self.entry["steps"][self._steps_merged :]
+        run = f"the subgraph {self.shape['name']}" if self.loop.is_nested else "this run"
+        self.session.fault(
+            f"recording {run}, so anything after its step {self._steps_merged} is missing", error
+        )
+        self.session.gave_up = True
+        self._forget_tasks()
+        self.loop = self._written_up = None
+
+    def so_far(self) -> Run:
+        """The run as it stands. One that is still going, as an open stream is, is left free to go on."""
+        if self.loop is None:
+            return self.entry
+        run = Run(**{**self.entry, "steps": list(self.entry["steps"]), "ending": Ending(status="stopped")})
+        logs = [copy.copy(log) for log in self._in_merge_order() if log.task.name != START]
+        for log in logs:
+            log.entry = copy.deepcopy(log.entry)
+            log.write_up()
+        if logs and not self._written_up:
+            run["steps"].append(
+                Step(tasks=copy.deepcopy([log.entry for log in logs]), changes=[], unmerged=True)
+            )
+        return run
 
 
 def _unseen(step: Step, text: str) -> None:

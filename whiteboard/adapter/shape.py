@@ -17,6 +17,7 @@ from pydantic import BaseModel
 from typing_extensions import is_typeddict
 
 from ..codec import describe, encode
+from ..masking import secret_fields
 from ..schema import ANY_KEY, END, START, Edge, Key, Node, Router, Shape
 from . import code
 
@@ -122,6 +123,8 @@ def _outline(graph: Pregel) -> Shape:
         keys=keys,
         schema=getattr(builder.state_schema, "__name__", "the state"),
     )
+    if secrets := secret_fields(*builder.schemas):
+        shape["secrets"] = secrets
     if builder.output_schema is not builder.state_schema:
         shape["outputs"] = list(builder.schemas[builder.output_schema])
     return shape

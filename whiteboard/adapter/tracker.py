@@ -13,7 +13,7 @@ STEPS_READ_IN_FULL = 100
 _ITEMS_REREAD_PER_STEP = 4
 _MANY_ITEMS = 50
 _LONG_TEXT = 2_000
-_SCALARS = frozenset({str, int, float, bool, type(None)})
+_SCALARS = frozenset({str, bytes, int, float, bool, type(None)})
 
 
 def _equal(left: Any, right: Any) -> bool:

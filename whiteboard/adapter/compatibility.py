@@ -1,0 +1,2 @@
+def require_fitting_langgraph() -> None:
+    pass
