@@ -5,6 +5,19 @@ from .display.explore import explore
 from .display.picture import draw
 from .display.predict import predict
 from .recorder import arecord, record, recording
+from .replaying import areplay, replay
 from .trace import Trace, load
 
-__all__ = ["Trace", "arecord", "compare", "draw", "explore", "load", "predict", "record", "recording"]
+__all__ = [
+    "Trace",
+    "arecord",
+    "areplay",
+    "compare",
+    "draw",
+    "explore",
+    "load",
+    "predict",
+    "record",
+    "recording",
+    "replay",
+]
