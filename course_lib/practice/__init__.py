@@ -3,5 +3,6 @@
 from course_lib.practice.checker import check
 from course_lib.practice.exercise import Case, Exercise, Turn
 from course_lib.practice.overview import progress
+from course_lib.practice.quizzes import load_quiz
 
-__all__ = ["Case", "Exercise", "Turn", "check", "progress"]
+__all__ = ["Case", "Exercise", "Turn", "check", "load_quiz", "progress"]

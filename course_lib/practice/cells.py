@@ -7,9 +7,12 @@ import symtable
 import sys
 import textwrap
 from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
+
+from course_lib.practice.blanks import DerivedBlank, blank_form, solved_form, starts_empty
 
 _LINTER_COMMENT = re.compile(r" +# (type: ignore|noqa).*")  # it would point at the bug
 _INSIDE_A_NOTEBOOKS_PACKAGE = re.compile(r"(course_lib\.practice\.exercises\.\w+)\..*")
@@ -30,26 +33,56 @@ def exercise_cells(reference: str) -> Cells:
 
 def cell(function: Callable[[], Any], exercise_name: str) -> str:
     """The function's body, with all that it needs above it and the check below."""
+    is_blank = isinstance(function, DerivedBlank)
+    function = getattr(function, "solved", function)
     source = Path(inspect.getfile(function)).read_text(encoding="utf-8")
     lines, module = source.split("\n"), ast.parse(source).body
-    outer = next(s for s in module if isinstance(s, ast.FunctionDef) and s.name == function.__name__)
-    *body, last = outer.body
-    if not (isinstance(last, ast.Return) and last.value):
-        raise ValueError(f"{function.__name__} must end by returning its answer.")
+    marked = textwrap.dedent(inspect.getsource(function))
+    text = blank_form(marked) if is_blank else solved_form(marked)
+    body, answer, used = _parts(text)
+    if is_blank and starts_empty(text):
+        used = set()
+        body = f"# Write your answer here, with its imports. Then put `{answer}` in place of the three dots."
+        answer = "..."
+    elif is_blank:
+        used |= _parts(solved_form(marked))[2]  # the learner will need whatever the solution does
 
-    used, given = _globals_used(outer), list[ast.stmt]()
+    given = list[ast.stmt]()
     while more := [s for s in module if s not in given and _names_bound(s) & used]:
         given += more
         used = used.union(*map(_globals_used, more))
+    given.sort(key=module.index)
 
-    statements = sorted(given, key=module.index) + body
     home = _INSIDE_A_NOTEBOOKS_PACKAGE.sub(r"\1", function.__module__)
-    own = [("course_lib.practice", "check"), (home, exercise_name)]
-    text = _imports(module, used, own)
-    for before, statement in zip([None, *statements], statements, strict=False):
-        text += _gap(before, statement, lines) + _text(statement, lines)
-    gap = "\n\n\n" if statements and isinstance(statements[-1], _DEFINITION) else "\n\n"
-    return f"{text}{gap}check({exercise_name}, {ast.unparse(last.value)})"
+    text = _imports(module, used, [("course_lib.practice", "check"), (home, exercise_name)])
+    for before, statement in zip([None, *given], given, strict=False):
+        touches = before and before.end_lineno == _first_line(statement, lines)
+        text += "\n" if touches else "\n\n"
+        text += "\n".join(lines[_first_line(statement, lines) : statement.end_lineno])
+    return _spaced(_LINTER_COMMENT.sub("", f"{text}\n\n{body}\n\ncheck({exercise_name}, {answer})"))
+
+
+def same_code(one: str, other: str) -> bool:
+    """Whether two cells differ only in their imports, comments and layout."""
+    first, second = (
+        [ast.dump(s) for s in ast.parse(text).body if not isinstance(s, ast.Import | ast.ImportFrom)]
+        for text in (one, other)
+    )
+    return first == second
+
+
+def _parts(source: str) -> tuple[str, str, set[str]]:
+    """A function's body up to its last line, what that line returns, and the global names that it uses."""
+    function = ast.parse(source).body[0]
+    if not (
+        isinstance(function, ast.FunctionDef)
+        and isinstance(last := function.body[-1], ast.Return)
+        and last.value
+    ):
+        raise ValueError(f"A cell is a `def`, which must end by returning its answer:\n{source}")
+    function.decorator_list = []
+    body = "\n".join(source.split("\n")[function.lineno : last.lineno - 1])
+    return textwrap.dedent(body).strip("\n"), ast.unparse(last.value), _globals_used(function)
 
 
 def _globals_used(statement: ast.stmt) -> set[str]:
@@ -101,12 +134,13 @@ def _first_line(statement: ast.stmt, lines: list[str]) -> int:
     return first
 
 
-def _text(statement: ast.stmt, lines: list[str]) -> str:
-    text = "\n".join(lines[_first_line(statement, lines) : statement.end_lineno])
-    return _LINTER_COMMENT.sub("", textwrap.dedent(text))
-
-
-def _gap(before: ast.stmt | None, statement: ast.stmt, lines: list[str]) -> str:
-    if isinstance(before, _DEFINITION) or isinstance(statement, _DEFINITION):
-        return "\n\n\n"
-    return "\n" if before and before.end_lineno == _first_line(statement, lines) else "\n\n"
+def _spaced(text: str) -> str:
+    """With two empty lines around each top-level definition, as ruff wants."""
+    lines = text.split("\n")
+    for before, statement in reversed(list(pairwise(ast.parse(text).body))):
+        if isinstance(before, _DEFINITION) or isinstance(statement, _DEFINITION):
+            start = end = _first_line(statement, lines)
+            while not lines[start - 1].strip():
+                start -= 1
+            lines[start:end] = ["", ""]
+    return "\n".join(lines)

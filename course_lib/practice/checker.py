@@ -1,7 +1,9 @@
 """Try an answer on every case of an exercise, and say how it went."""
 
 import inspect
+import linecache
 import os
+import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,10 +11,13 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
+from langchain.agents.middleware import AgentMiddleware
+from langchain_core.tools import BaseTool
+from langgraph.pregel import Pregel
+
 from course_lib import settings
-from course_lib.practice import passes
+from course_lib.practice import cells, passes
 from course_lib.practice.exercise import BrokenRule, Case, Exercise, NotAGraph
-from course_lib.practice.fingerprint import same_code
 from course_lib.practice.judge import brief, describe, differences, first_difference
 from course_lib.practice.time_limit import TooSlow, time_limit
 from course_lib.practice.variations import unseen_cases
@@ -20,6 +25,11 @@ from course_lib.practice.verdict import Verdict
 from whiteboard import Trace
 
 SECONDS = 15.0  # for one case
+_KINDS = {
+    BaseTool: "a tool. Put `@tool` above your function, and pass its name",
+    AgentMiddleware: "a middleware. Pass an instance of your class, or a function with a hook's decorator",
+    Pregel: "a compiled graph. Pass what `create_agent(...)` or `builder.compile()` returned",
+}
 
 
 @dataclass
@@ -41,9 +51,10 @@ def check(exercise: Exercise | None = None, answer: Any = None) -> Verdict:
         return Verdict("not yet", "nothing was checked", [usage])
     # New inputs at each check, except where a notebook's output must be the same every time.
     dice = Random(0 if settings.using_defaults() else None)
+    calling_cell = "".join(linecache.getlines(sys._getframe(1).f_code.co_filename))
     try:
         with _default_back_ends():
-            verdict = _verdict(exercise, answer, dice)
+            verdict = _verdict(exercise, answer, dice, calling_cell)
     except KeyboardInterrupt:
         raise
     except BaseException as error:
@@ -53,13 +64,13 @@ def check(exercise: Exercise | None = None, answer: Any = None) -> Verdict:
     return verdict
 
 
-def _verdict(exercise: Exercise, answer: Any, dice: Random) -> Verdict:
+def _verdict(exercise: Exercise, answer: Any, dice: Random, calling_cell: str) -> Verdict:
     known = []
     for number, case in enumerate(exercise.cases):
         expected = exercise.play(exercise.reference, case)
         known.append(expected[-1])
         if miss := _try(exercise, answer, case, expected):
-            if _not_started(exercise, answer, miss, is_first=number == 0):
+            if _not_started(exercise, answer, miss, calling_cell, is_first=number == 0):
                 return _invitation(exercise, miss)
             so_far = f"Right on the first {number} of {len(exercise.cases)} inputs." if number else ""
             return _not_yet(exercise, miss, so_far)
@@ -108,6 +119,9 @@ def _wrong_kind(answer: Any, reference: Any) -> str:
             f"`check` needs your function, but got a `{type(answer).__name__}`. "
             f"Pass its name, with no brackets after it: `{reference.__name__}`."
         )
+    for kind, wanted in _KINDS.items():
+        if isinstance(reference, kind) and not isinstance(answer, kind):
+            return f"`check` got a `{type(answer).__name__}`, but it needs {wanted}."
     return ""
 
 
@@ -128,13 +142,20 @@ def _safely(error: BaseException) -> str:
         return f"`{type(error).__name__}`"
 
 
-def _not_started(exercise: Exercise, answer: Any, miss: _Miss, is_first: bool) -> bool:
+def _not_started(exercise: Exercise, answer: Any, miss: _Miss, calling_cell: str, is_first: bool) -> bool:
     if answer is None or answer is ... or (is_first and isinstance(miss.error, NotImplementedError)):
         return True
-    if not same_code(answer, exercise.starter):
+    if answer is not exercise.starter and not _is_the_blank(calling_cell, exercise):
         return False
     starters = _try(exercise, exercise.starter, miss.case, exercise.play(exercise.reference, miss.case))
     return starters is not None and starters.reasons == miss.reasons
+
+
+def _is_the_blank(cell: str, exercise: Exercise) -> bool:
+    try:
+        return cells.same_code(cell, cells.cell(exercise.blank, exercise.name))
+    except (OSError, SyntaxError, ValueError):  # an exercise that was not written in a file has no cell
+        return False
 
 
 def _invitation(exercise: Exercise, miss: _Miss) -> Verdict:

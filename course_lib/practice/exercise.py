@@ -1,16 +1,21 @@
 """An exercise: its starter, its reference solution, and the cases on which an answer is tried."""
 
-from collections.abc import Callable, Mapping, Sequence
+import inspect
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
+from functools import cached_property
 from random import Random
 from typing import Any
 
+from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.pregel import Pregel
 
 from course_lib.practice import cells
+from course_lib.practice.blanks import DerivedBlank
+from course_lib.practice.event_loop import run_to_the_end
 from course_lib.practice.note import Note
-from whiteboard import Trace, record
+from whiteboard import Trace, arecord, record
 
 
 @dataclass(frozen=True)
@@ -40,8 +45,10 @@ class BrokenRule(Exception):
     """An answer does something that its task forbids, though the result may look right."""
 
 
-def _call(build: Callable[..., Any], *args: Any) -> Any:
-    return build(*args)
+def _call(answer: Any, *args: Any) -> Any:
+    if isinstance(answer, Pregel):  # each case starts with no threads
+        return answer.copy({"checkpointer": InMemorySaver()}) if answer.checkpointer else answer
+    return answer(*args)
 
 
 @dataclass(eq=False, repr=False)
@@ -54,14 +61,20 @@ class Exercise:
     cases: Sequence[Case]
     hints: Sequence[str]
     graph: Callable[..., Any] = _call
-    run: Callable[[Any, Case, int], list[Trace]] | None = None
+    run: Callable[[Any, Case, int], Any] | None = None
     keys: Sequence[str] | None = None
     nodes: Sequence[str] = ()
     measures: Mapping[str, Callable[[Trace], Any]] = field(default_factory=dict)
     new_cases: Callable[[Random], Sequence[Case]] | None = None
+    asynchronous: bool = False
     _hints_given: int = field(default=0, init=False)
 
-    @property
+    @classmethod
+    def from_solution(cls, title: str, **options: Any) -> Callable[[Callable[[], Any]], "Exercise"]:
+        """A decorator for the solved cell. The blank is derived from the marks in it."""
+        return lambda solved: cls(title, DerivedBlank(solved), solved, **options)
+
+    @cached_property
     def starter(self) -> Any:
         return self.blank()
 
@@ -72,12 +85,12 @@ class Exercise:
     @property
     def name(self) -> str:
         """What its module calls it."""
-        names = (name for name, value in self.blank.__globals__.items() if value is self)
+        names = (name for name, value in self.solved.__globals__.items() if value is self)
         return next(names, "exercise")
 
     @property
     def notebook(self) -> str:
-        return self.blank.__module__.removeprefix("course_lib.practice.exercises.").partition(".")[0]
+        return self.solved.__module__.removeprefix("course_lib.practice.exercises.").partition(".")[0]
 
     def hint(self) -> Note:
         """The hints so far, and one more."""
@@ -96,20 +109,37 @@ class Exercise:
     def play(self, answer: Any, case: Case, max_steps: int = 200) -> list[Trace]:
         """Run an answer through a case. Each turn's trace holds the turns before it."""
         case = deepcopy(case)  # an answer may change its input in place
+        if self.asynchronous:
+            return run_to_the_end(self._aplay(answer, case, max_steps))
         if self.run:
             return self.run(answer, case, max_steps)
-        graph = self.graph(answer, *case.args)
-        if not isinstance(graph, Pregel):
-            what = "nothing" if graph is None else f"a `{type(graph).__name__}`"
-            raise NotAGraph(f"Your function returned {what}. End it with `return builder.compile()`.")
-        # A thread that nothing needs would draw a note about the missing checkpointer.
-        needs_thread = bool(graph.checkpointer) or len(case.turns) > 1
         traces: list[Trace] = []
-        for turn in case.turns:
-            config: Any = {"configurable": {"thread_id": turn.thread} if needs_thread else {}, **turn.config}
-            after = traces[-1] if traces else None
-            traces.append(record(graph, turn.inputs, config, turn.context, after, max_steps))
+        for call in _calls(self.graph(answer, *case.args), case):
+            traces.append(record(*call, after=traces[-1] if traces else None, max_steps=max_steps))
+        return traces
+
+    async def _aplay(self, answer: Any, case: Case, max_steps: int) -> list[Trace]:
+        if self.run:
+            return await self.run(answer, case, max_steps)
+        graph = self.graph(answer, *case.args)
+        traces: list[Trace] = []
+        for call in _calls(await graph if inspect.isawaitable(graph) else graph, case):
+            traces.append(await arecord(*call, after=traces[-1] if traces else None, max_steps=max_steps))
         return traces
 
     def __repr__(self) -> str:
         return f"Exercise({self.title!r})"
+
+
+def _calls(graph: Any, case: Case) -> Iterator[tuple[Pregel, Any, Any, Any]]:
+    """The graph, the input, the config and the context of each turn."""
+    if not isinstance(graph, Pregel):
+        what = "nothing" if graph is None else f"a `{type(graph).__name__}`"
+        raise NotAGraph(
+            f"Your function returned {what}. It must return a compiled graph, such as `builder.compile()`."
+        )
+    # A thread that nothing needs would draw a note about the missing checkpointer.
+    needs_thread = bool(graph.checkpointer) or len(case.turns) > 1
+    for turn in case.turns:
+        config = {"configurable": {"thread_id": turn.thread} if needs_thread else {}, **turn.config}
+        yield graph, turn.inputs, config, turn.context

@@ -1,5 +1,6 @@
 """The course's exercises, and which of them the learner has passed."""
 
+import os
 import pkgutil
 from importlib import import_module
 from types import ModuleType
@@ -18,14 +19,18 @@ def exercise_modules() -> dict[str, ModuleType]:
     """Each notebook's name and its module of exercises, in the order of the course."""
     names = {module.name for module in pkgutil.iter_modules(exercises.__path__)}
     lessons = sorted(path.stem for path in settings.NOTEBOOKS.glob("*.ipynb"))
-    stems = {stem.lstrip("0123456789_"): stem for stem in [*lessons, *settings.PROJECT_ORDER]}
+    stems = {
+        stem.lstrip("0123456789_"): stem
+        for stem in [*lessons, *settings.WORKSHOP_ORDER, *settings.PROJECT_ORDER]
+    }
     ordered = [name for name in stems if name in names] + sorted(names - set(stems))
     return {stems.get(name, name): import_module(f"{exercises.__name__}.{name}") for name in ordered}
 
 
 def progress() -> Note:
     """Show which exercises you have passed, across the course."""
-    if settings.using_defaults():  # the output is being saved or compared, so it is nobody's own
+    # An output that is being saved, compared or exported is nobody's own.
+    if settings.using_defaults() or os.environ.get("WHITEBOARD_DISPLAY") == "export":
         return Note("Your progress", ["Run this cell to see which exercises you have passed."])
     passed, remarks = passes.read()
     rows, done, total = [], 0, 0
@@ -33,7 +38,7 @@ def progress() -> Note:
         marks = [(e.name in passed.get(e.notebook, []), e.title) for e in exercises_in(module)]
         count = sum(is_passed for is_passed, _ in marks)
         done, total = done + count, total + len(marks)
-        rows.append(f"{notebook:<18}{count:>2} of {len(marks)}")
+        rows.append(f"{notebook:<20}{count:>2} of {len(marks)}")
         if count:
             rows += [f"  [{'x' if is_passed else ' '}] {title}" for is_passed, title in marks]
     headline = f"You have passed {done} of {total} exercises"

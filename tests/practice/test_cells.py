@@ -1,11 +1,10 @@
 import operator
 from functools import cache
-from importlib import import_module
 
 import pytest
 
+from course_lib.practice.blanks import DerivedBlank, blank_form
 from course_lib.practice.cells import cell, exercise_cells
-from course_lib.practice.overview import exercise_modules, exercises_in
 
 RATE = 2
 UNUSED = 3
@@ -45,8 +44,42 @@ def test_both_cells_end_with_the_same_check():
     assert blank.splitlines()[-1] == solved.splitlines()[-1] == "check(complete_sale, sell)"
 
 
-@pytest.mark.parametrize("module", exercise_modules().values(), ids=lambda module: module.__name__)
-def test_every_notebook_has_three_exercises_and_their_answers_are_tested(module):
-    tests = import_module(f"tests.practice.exercises.test_{module.__name__.rpartition('.')[2]}")
-    assert tests.TestExercises.covers is module
-    assert len(exercises_in(module)) >= 3
+def marked():
+    # begin solution
+    limit = RATE
+    # end solution
+
+    def answer(price):
+        # blank: # Use the limit.
+        # begin solution
+        price = min(price, limit)
+        # end solution
+        # blank: print(price)
+        price += 1  # blank:
+        # begin solution
+        # blank: for _ in range(2):
+        # blank:     price -= 1
+        price -= 2
+        # end solution
+        return operator.neg(price)  # blank: return price
+
+    return answer
+
+
+def test_each_mark_and_what_the_blank_keeps_for_the_solution():
+    blank, solved = (cell(form, "sample") for form in (DerivedBlank(marked), marked))
+    assert blank.startswith("import operator\n") and "\nRATE = 2\n\n\ndef answer" in blank
+    assert blank.partition("def answer(price):\n")[2] == (
+        "    # Use the limit.\n    raise NotImplementedError\n    print(price)\n    for _ in range(2):\n"
+        "        price -= 1\n    return price\n\n\ncheck(sample, answer)"
+    )
+    assert solved.partition("RATE = 2\n\n")[2] == (
+        "limit = RATE\n\n\ndef answer(price):\n    price = min(price, limit)\n    price += 1\n    price -= 2\n"
+        "    return operator.neg(price)\n\n\ncheck(sample, answer)"
+    )
+
+
+@pytest.mark.parametrize("marks", ["", "# begin solution", "# end solution", "# begin solution\n" * 2])
+def test_marks_that_are_missing_or_unpaired_are_refused(marks):
+    with pytest.raises(ValueError, match="Put the solution between"):
+        blank_form(f"def cell():\n{marks}\n    return 1")

@@ -11,10 +11,11 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.prebuilt import ToolNode, tools_condition
 
 from course_lib.models.fake import FakeChatModel
-from course_lib.practice import Case, Exercise, made_up
+from course_lib.practice import Case, Exercise, load_quiz, made_up
 from course_lib.services.stockroom import check_stock, order_status
 from whiteboard import Trace
-from whiteboard.display.quiz import Option, Question, Quiz
+
+quiz = load_quiz("agents")
 
 _TOOLS = [order_status, check_stock]
 
@@ -37,28 +38,6 @@ def _calls_without_a_result(trace: Trace) -> int:
     return sum(call["id"] not in answered for call in calls)
 
 
-def _results_blank() -> object:
-    def answer_calls(state: dict) -> dict:
-        by_name = {"order_status": order_status, "check_stock": check_stock}
-        call = state["messages"][-1].tool_calls[0]
-        text = by_name[call["name"]].invoke(call["args"])
-        return {"messages": [ToolMessage(text, tool_call_id=call["id"])]}
-
-    return answer_calls
-
-
-def _results_solved() -> object:
-    def answer_calls(state: dict) -> dict:
-        by_name = {"order_status": order_status, "check_stock": check_stock}
-        results = []
-        for call in state["messages"][-1].tool_calls:
-            text = by_name[call["name"]].invoke(call["args"])
-            results.append(ToolMessage(text, tool_call_id=call["id"]))
-        return {"messages": results}
-
-    return answer_calls
-
-
 def _agent_around(tools_node: Any) -> CompiledStateGraph:
     """An agent that is offered its tools once, so that a second lap cannot hide a missing result."""
 
@@ -75,10 +54,8 @@ def _agent_around(tools_node: Any) -> CompiledStateGraph:
     return builder.compile()
 
 
-mend_tools_node = Exercise(
+@Exercise.from_solution(
     "Mend the tools node",
-    blank=_results_blank,
-    solved=_results_solved,
     graph=_agent_around,
     cases=[
         Case(_asks("Where is order 1043, and is the mug in stock?")),
@@ -96,44 +73,25 @@ mend_tools_node = Exercise(
         "Loop over `tool_calls`. Each call needs a `ToolMessage` that carries its own id.",
     ],
 )
+def mend_tools_node() -> object:
+    def answer_calls(state: dict) -> dict:
+        by_name = {"order_status": order_status, "check_stock": check_stock}
+        # begin solution
+        # blank: call = state["messages"][-1].tool_calls[0]
+        # blank: text = by_name[call["name"]].invoke(call["args"])
+        # blank: return {"messages": [ToolMessage(text, tool_call_id=call["id"])]}
+        results = []
+        for call in state["messages"][-1].tool_calls:
+            text = by_name[call["name"]].invoke(call["args"])
+            results.append(ToolMessage(text, tool_call_id=call["id"]))
+        return {"messages": results}
+        # end solution
+
+    return answer_calls
 
 
-def _wiring_blank() -> object:
-    def build_helper(model: BaseChatModel, tools: Sequence[BaseTool]) -> CompiledStateGraph:
-        def think(state: MessagesState) -> dict:
-            # Ask the model, and let it know about the tools.
-            raise NotImplementedError
-
-        builder = StateGraph(MessagesState)
-        builder.add_node("think", think)
-        builder.add_node("tools", ToolNode(tools))
-        builder.add_edge(START, "think")
-        # Add the two edges that make the loop.
-        return builder.compile()
-
-    return build_helper
-
-
-def _wiring_solved() -> object:
-    def build_helper(model: BaseChatModel, tools: Sequence[BaseTool]) -> CompiledStateGraph:
-        def think(state: MessagesState) -> dict:
-            return {"messages": [model.bind_tools(tools).invoke(state["messages"])]}
-
-        builder = StateGraph(MessagesState)
-        builder.add_node("think", think)
-        builder.add_node("tools", ToolNode(tools))
-        builder.add_edge(START, "think")
-        builder.add_conditional_edges("think", tools_condition)
-        builder.add_edge("tools", "think")
-        return builder.compile()
-
-    return build_helper
-
-
-complete_agent_loop = Exercise(
+@Exercise.from_solution(
     "Complete the loop",
-    blank=_wiring_blank,
-    solved=_wiring_solved,
     graph=lambda build: build(FakeChatModel(), _TOOLS),
     cases=[
         Case(_asks("Is the tray in stock?")),
@@ -148,38 +106,26 @@ complete_agent_loop = Exercise(
         "After `tools` there is nothing to decide: the model has to read the results.",
     ],
 )
+def complete_agent_loop() -> object:
+    def build_helper(model: BaseChatModel, tools: Sequence[BaseTool]) -> CompiledStateGraph:
+        def think(state: MessagesState) -> dict:
+            # blank: # Ask the model, and let it know about the tools.
+            # begin solution
+            return {"messages": [model.bind_tools(tools).invoke(state["messages"])]}
+            # end solution
 
-
-def _capped_blank() -> object:
-    def build_capped(model: BaseChatModel, tools: Sequence[BaseTool], max_rounds: int) -> CompiledStateGraph:
-        raise NotImplementedError
-
-    return build_capped
-
-
-def _capped_solved() -> object:
-    class Rounds(MessagesState):
-        rounds: int
-
-    def build_capped(model: BaseChatModel, tools: Sequence[BaseTool], max_rounds: int) -> CompiledStateGraph:
-        def think(state: Rounds) -> dict:
-            reply = model.bind_tools(tools).invoke(state["messages"])
-            return {"messages": [reply], "rounds": state.get("rounds", 0) + 1}
-
-        def after_tools(state: Rounds) -> str:
-            return "hand_over" if state["rounds"] >= max_rounds else "think"
-
-        builder = StateGraph(Rounds)
+        builder = StateGraph(MessagesState)
         builder.add_node("think", think)
         builder.add_node("tools", ToolNode(tools))
-        builder.add_node("hand_over", lambda state: {"messages": [AIMessage("I will ask a colleague.")]})
         builder.add_edge(START, "think")
+        # begin solution
+        # blank: # Add the two edges that make the loop.
         builder.add_conditional_edges("think", tools_condition)
-        builder.add_conditional_edges("tools", after_tools, ["think", "hand_over"])
-        builder.add_edge("hand_over", END)
+        builder.add_edge("tools", "think")
+        # end solution
         return builder.compile()
 
-    return build_capped
+    return build_helper
 
 
 class _StubbornModel(FakeChatModel):
@@ -197,10 +143,8 @@ def _capped_case(question: str, max_rounds: int, stubborn: bool) -> Case:
     return Case(_asks(question), args=(max_rounds, stubborn), note=f"with max_rounds={max_rounds} and {who}")
 
 
-build_capped_agent = Exercise(
+@Exercise.from_solution(
     "Build an agent with a counter",
-    blank=_capped_blank,
-    solved=_capped_solved,
     graph=lambda build, max_rounds, stubborn: build(
         _StubbornModel() if stubborn else FakeChatModel(), _TOOLS, max_rounds
     ),
@@ -220,46 +164,32 @@ build_capped_agent = Exercise(
         "Count rounds, not results: one round can hold several tool calls.",
     ],
 )
+def build_capped_agent() -> object:
+    # begin solution
+    # blank:
+    class Rounds(MessagesState):
+        rounds: int
 
-quiz = Quiz(
-    [
-        Question(
-            "Who runs a tool?",
-            [
-                Option("The model", "The model only writes a request: a tool's name and its arguments."),
-                Option("`bind_tools`", "It only describes the tools to the model. It runs nothing."),
-                Option(
-                    "Your `tools` node",
-                    "It is your code, so you can check or refuse a call.",
-                    correct=True,
-                ),
-            ],
-        ),
-        Question(
-            "One reply asks for three tools. How many messages does the `tools` step add?",
-            [
-                Option("Three", "There is one result for each call, in a single update.", correct=True),
-                Option(
-                    "One, and the loop goes round three times", "All the calls of a reply run in one step."
-                ),
-                Option("One, with all the results", "A result answers one call, and carries that call's id."),
-            ],
-        ),
-        Question(
-            "Every return goes the same way: look up the order, check its date, refund. What do you build?",
-            [
-                Option(
-                    "An agent with three tools", "It might work, but the model could skip the date check."
-                ),
-                Option(
-                    "A workflow",
-                    "When you know the steps, edges are cheaper and never skip one.",
-                    correct=True,
-                ),
-                Option(
-                    "Three agents", "That is three more places where a model decides what you already know."
-                ),
-            ],
-        ),
-    ]
-)
+    # end solution
+
+    def build_capped(model: BaseChatModel, tools: Sequence[BaseTool], max_rounds: int) -> CompiledStateGraph:
+        # begin solution
+        def think(state: Rounds) -> dict:
+            reply = model.bind_tools(tools).invoke(state["messages"])
+            return {"messages": [reply], "rounds": state.get("rounds", 0) + 1}
+
+        def after_tools(state: Rounds) -> str:
+            return "hand_over" if state["rounds"] >= max_rounds else "think"
+
+        builder = StateGraph(Rounds)
+        builder.add_node("think", think)
+        builder.add_node("tools", ToolNode(tools))
+        builder.add_node("hand_over", lambda state: {"messages": [AIMessage("I will ask a colleague.")]})
+        builder.add_edge(START, "think")
+        builder.add_conditional_edges("think", tools_condition)
+        builder.add_conditional_edges("tools", after_tools, ["think", "hand_over"])
+        builder.add_edge("hand_over", END)
+        return builder.compile()
+        # end solution
+
+    return build_capped

@@ -12,33 +12,15 @@ from langgraph.store.memory import InMemoryStore
 from langgraph.types import Command, RetryPolicy, interrupt
 
 from course_lib.graphs.crop_advisor import Farmer
-from course_lib.practice import Case, Exercise, Turn
-from whiteboard.display.quiz import Option, Question, Quiz
+from course_lib.practice import Case, Exercise, Turn, load_quiz
+
+quiz = load_quiz("crop_advisor")
 
 
 class Shed(TypedDict, total=False):
     item: str
     bought: bool
     ledger: list[str]
-
-
-def _buy_blank() -> object:
-    def buy(state: Shed, place_order: Callable) -> dict:
-        place_order(state["item"])
-        answer = interrupt(f"Buy {state['item']}?")
-        return {"bought": bool(answer)}
-
-    return buy
-
-
-def _buy_solved() -> object:
-    def buy(state: Shed, place_order: Callable) -> dict:
-        answer = interrupt(f"Buy {state['item']}?")
-        if answer == "approve":
-            place_order(state["item"])
-        return {"bought": answer == "approve"}
-
-    return buy
 
 
 def _buy_then_audit(buy: Callable) -> CompiledStateGraph:
@@ -50,10 +32,8 @@ def _buy_then_audit(buy: Callable) -> CompiledStateGraph:
     return graph.compile(checkpointer=InMemorySaver())
 
 
-mend_purchase = Exercise(
+@Exercise.from_solution(
     "Mend the purchase",
-    blank=_buy_blank,
-    solved=_buy_solved,
     graph=_buy_then_audit,
     cases=[
         Case({"item": "twine"}, Command(resume="approve")),
@@ -66,26 +46,23 @@ mend_purchase = Exercise(
         'Move the order below `interrupt()`. Then note that `bool("reject")` is `True`.',
     ],
 )
+def mend_purchase() -> object:
+    def buy(state: Shed, place_order: Callable) -> dict:
+        # blank: place_order(state["item"])
+        answer = interrupt(f"Buy {state['item']}?")
+        # begin solution
+        # blank: return {"bought": bool(answer)}
+        if answer == "approve":
+            place_order(state["item"])
+        return {"bought": answer == "approve"}
+        # end solution
+
+    return buy
 
 
 class Probe(TypedDict, total=False):
     station: str
     calls: int
-
-
-def _retry_blank() -> object:
-    def probe_policy() -> RetryPolicy:
-        # Start from RetryPolicy(initial_interval=0.01, jitter=False), so that the check is quick.
-        raise NotImplementedError
-
-    return probe_policy
-
-
-def _retry_solved() -> object:
-    def probe_policy() -> RetryPolicy:
-        return RetryPolicy(initial_interval=0.01, jitter=False, max_attempts=4, retry_on=TimeoutError)
-
-    return probe_policy
 
 
 def _failing_probe(policy: Callable[[], RetryPolicy], error: type[Exception], failures: int) -> Any:
@@ -102,10 +79,8 @@ def _failing_probe(policy: Callable[[], RetryPolicy], error: type[Exception], fa
     return graph.add_edge(START, "probe").compile()
 
 
-complete_retry = Exercise(
+@Exercise.from_solution(
     "Complete the retry policy",
-    blank=_retry_blank,
-    solved=_retry_solved,
     graph=_failing_probe,
     cases=[
         Case({"station": "Millbrook"}, args=(TimeoutError, 1), note="when the probe times out once"),
@@ -119,6 +94,14 @@ complete_retry = Exercise(
         "`max_attempts` counts the first call too.",
     ],
 )
+def complete_retry() -> object:
+    def probe_policy() -> RetryPolicy:
+        # blank: # Start from RetryPolicy(initial_interval=0.01, jitter=False), so that the check is quick.
+        # begin solution
+        return RetryPolicy(initial_interval=0.01, jitter=False, max_attempts=4, retry_on=TimeoutError)
+        # end solution
+
+    return probe_policy
 
 
 class Plot(TypedDict, total=False):
@@ -127,42 +110,12 @@ class Plot(TypedDict, total=False):
     seed_kg: int
 
 
-def _planner_blank() -> object:
-    def build_planner(checkpointer: InMemorySaver, store: BaseStore) -> CompiledStateGraph[Plot, Farmer]:
-        # Start from StateGraph(Plot, context_schema=Farmer).
-        # A node is given the context and the Store if it takes `runtime` as its second argument.
-        raise NotImplementedError
-
-    return build_planner
-
-
-def _planner_solved() -> object:
-    def plan(state: Plot, runtime: Runtime[Farmer]) -> dict:
-        assert runtime.store is not None
-        user_id = runtime.context.user_id
-        if "hectares" in state:
-            runtime.store.put(("farms",), user_id, {"hectares": state["hectares"]})
-        known = runtime.store.get(("farms",), user_id)
-        hectares = known.value["hectares"] if known else 1
-        return {"seed_kg": hectares * state["kg_per_ha"]}
-
-    def build_planner(checkpointer: InMemorySaver, store: BaseStore) -> CompiledStateGraph[Plot, Farmer]:
-        builder = StateGraph(Plot, context_schema=Farmer)
-        builder.add_node("plan", plan)
-        builder.add_edge(START, "plan")
-        return builder.compile(checkpointer=checkpointer, store=store)
-
-    return build_planner
-
-
 def _asks(user_id: str, thread: str, **inputs: int) -> Turn:
     return Turn(inputs, thread=thread, context=Farmer(user_id))
 
 
-build_farm_memory = Exercise(
+@Exercise.from_solution(
     "Build a planner that remembers",
-    blank=_planner_blank,
-    solved=_planner_solved,
     graph=lambda build: build(InMemorySaver(), InMemoryStore()),
     cases=[
         Case(
@@ -189,36 +142,27 @@ build_farm_memory = Exercise(
         "`runtime.store.get(namespace, key)` returns `None`, or an item whose `.value` is your dict.",
     ],
 )
+def build_farm_memory() -> object:
+    # begin solution
+    def plan(state: Plot, runtime: Runtime[Farmer]) -> dict:
+        assert runtime.store is not None
+        user_id = runtime.context.user_id
+        if "hectares" in state:
+            runtime.store.put(("farms",), user_id, {"hectares": state["hectares"]})
+        known = runtime.store.get(("farms",), user_id)
+        hectares = known.value["hectares"] if known else 1
+        return {"seed_kg": hectares * state["kg_per_ha"]}
 
-quiz = Quiz(
-    [
-        Question(
-            "`weather` finished and `soil` failed. What does `invoke(None, config)` run first?",
-            [
-                Option("`classify`", "That is what passing the question again would do."),
-                Option("`weather` and `soil`", "The checkpointer kept what `weather` returned."),
-                Option("Only `soil`", "A finished task's update is kept and merged later.", correct=True),
-            ],
-        ),
-        Question(
-            "You replay Ada's run, and she approves again. What prevents a second order?",
-            [
-                Option(
-                    "LangGraph skips a node that has run", "A replay runs every node after its checkpoint."
-                ),
-                Option("The receipt on the board", "The old checkpoint is from before there was a receipt."),
-                Option(
-                    "The order's id", "It is the same again, and the ledger takes each id once.", correct=True
-                ),
-            ],
-        ),
-        Question(
-            "Where does the size of a farm belong, if every one of its owner's threads needs it?",
-            [
-                Option("In the Store", "The Store is shared between threads.", correct=True),
-                Option("On the board", "A board belongs to one thread. The next thread starts empty."),
-                Option("In the runtime context", "It is not saved, so the caller would pass it every time."),
-            ],
-        ),
-    ]
-)
+    # end solution
+
+    def build_planner(checkpointer: InMemorySaver, store: BaseStore) -> CompiledStateGraph[Plot, Farmer]:
+        # blank: # Start from StateGraph(Plot, context_schema=Farmer).
+        # blank: # A node is given the context and the Store if it takes `runtime` as its second argument.
+        # begin solution
+        builder = StateGraph(Plot, context_schema=Farmer)
+        builder.add_node("plan", plan)
+        builder.add_edge(START, "plan")
+        return builder.compile(checkpointer=checkpointer, store=store)
+        # end solution
+
+    return build_planner

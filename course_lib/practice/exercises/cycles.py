@@ -8,8 +8,9 @@ from typing import Annotated, Any, TypedDict
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 
-from course_lib.practice import Case, Exercise
-from whiteboard.display.quiz import Option, Question, Quiz
+from course_lib.practice import Case, Exercise, load_quiz
+
+quiz = load_quiz("cycles")
 
 
 class Poster(TypedDict):
@@ -20,66 +21,8 @@ class Poster(TypedDict):
     laps: int
 
 
-def _poster_blank() -> object:
-    def write(state: Poster) -> dict:
-        return {"text": f"{state['product']} on sale", "laps": 0}
-
-    def judge(state: Poster) -> dict:
-        return {"score": state["text"].count("!")}
-
-    def louder(state: Poster) -> dict:
-        return {"text": state["text"] + "!", "laps": state["laps"] + 1}
-
-    def after_judge(state: Poster) -> str:
-        loud = state["score"] >= state["wanted"]
-        return "stop" if loud or state["laps"] >= 3 else "again"
-
-    def build_poster() -> CompiledStateGraph:
-        builder = StateGraph(Poster)
-        builder.add_node("write", write)
-        builder.add_node("judge", judge)
-        builder.add_node("louder", louder)
-        builder.add_edge(START, "write")
-        builder.add_edge("write", "judge")
-        builder.add_conditional_edges("judge", after_judge, {"again": "louder", "stop": END})
-        builder.add_edge("louder", "write")
-        return builder.compile()
-
-    return build_poster
-
-
-def _poster_solved() -> object:
-    def write(state: Poster) -> dict:
-        return {"text": f"{state['product']} on sale", "laps": 0}
-
-    def judge(state: Poster) -> dict:
-        return {"score": state["text"].count("!")}
-
-    def louder(state: Poster) -> dict:
-        return {"text": state["text"] + "!", "laps": state["laps"] + 1}
-
-    def after_judge(state: Poster) -> str:
-        loud = state["score"] >= state["wanted"]
-        return "stop" if loud or state["laps"] >= 3 else "again"
-
-    def build_poster() -> CompiledStateGraph:
-        builder = StateGraph(Poster)
-        builder.add_node("write", write)
-        builder.add_node("judge", judge)
-        builder.add_node("louder", louder)
-        builder.add_edge(START, "write")
-        builder.add_edge("write", "judge")
-        builder.add_conditional_edges("judge", after_judge, {"again": "louder", "stop": END})
-        builder.add_edge("louder", "judge")
-        return builder.compile()
-
-    return build_poster
-
-
-mend_poster = Exercise(
+@Exercise.from_solution(
     "Mend the poster",
-    blank=_poster_blank,
-    solved=_poster_solved,
     cases=[
         Case({"product": product, "wanted": wanted})
         for product, wanted in (("Mugs", 2), ("Kettles", 0), ("Trays", 9), ("Tea", 3))
@@ -90,34 +33,37 @@ mend_poster = Exercise(
         "`write` starts from scratch. Which node should see the revised text?",
     ],
 )
+def mend_poster() -> object:
+    def write(state: Poster) -> dict:
+        return {"text": f"{state['product']} on sale", "laps": 0}
+
+    def judge(state: Poster) -> dict:
+        return {"score": state["text"].count("!")}
+
+    def louder(state: Poster) -> dict:
+        return {"text": state["text"] + "!", "laps": state["laps"] + 1}
+
+    def after_judge(state: Poster) -> str:
+        loud = state["score"] >= state["wanted"]
+        return "stop" if loud or state["laps"] >= 3 else "again"
+
+    def build_poster() -> CompiledStateGraph:
+        builder = StateGraph(Poster)
+        builder.add_node("write", write)
+        builder.add_node("judge", judge)
+        builder.add_node("louder", louder)
+        builder.add_edge(START, "write")
+        builder.add_edge("write", "judge")
+        builder.add_conditional_edges("judge", after_judge, {"again": "louder", "stop": END})
+        builder.add_edge("louder", "judge")  # blank: builder.add_edge("louder", "write")
+        return builder.compile()
+
+    return build_poster
 
 
 class Grades(TypedDict):
     scores: Annotated[list[int], operator.add]
     ending: str
-
-
-def _stuck_blank() -> object:
-    def after_grade(state: Grades) -> str:
-        scores = state["scores"]  # every score so far, the newest last
-        if scores[-1] >= 8:
-            return "pass"
-        # Return "stuck", "cap" or "again".
-        raise NotImplementedError
-
-    return after_grade
-
-
-def _stuck_solved() -> object:
-    def after_grade(state: Grades) -> str:
-        scores = state["scores"]  # every score so far, the newest last
-        if scores[-1] >= 8:
-            return "pass"
-        if len(scores) >= 2 and scores[-1] <= scores[-2]:
-            return "stuck"
-        return "cap" if len(scores) >= 4 else "again"
-
-    return after_grade
 
 
 def _graded_loop(router: Any, scores: list[int]) -> CompiledStateGraph:
@@ -148,10 +94,8 @@ def _new_critics(dice: Random) -> list[Case]:
     return [_critic([*rising[:3], last]) for last in (dice.randint(8, 10), rising[1], rising[3])]
 
 
-complete_early_stop = Exercise(
+@Exercise.from_solution(
     "Complete the early stop",
-    blank=_stuck_blank,
-    solved=_stuck_solved,
     graph=_graded_loop,
     cases=[
         _critic(scores)
@@ -163,44 +107,19 @@ complete_early_stop = Exercise(
         "The length of `scores` is your counter. Test for stuck before you test for the cap.",
     ],
 )
+def complete_early_stop() -> object:
+    def after_grade(state: Grades) -> str:
+        scores = state["scores"]  # every score so far, the newest last
+        if scores[-1] >= 8:
+            return "pass"
+        # blank: # Return "stuck", "cap" or "again".
+        # begin solution
+        if len(scores) >= 2 and scores[-1] <= scores[-2]:
+            return "stuck"
+        return "cap" if len(scores) >= 4 else "again"
+        # end solution
 
-
-def _best_blank() -> object:
-    def build_best(revise: Callable, grade: Callable, max_laps: int) -> CompiledStateGraph:
-        raise NotImplementedError
-
-    return build_best
-
-
-def _best_solved() -> object:
-    class Drafts(TypedDict):
-        draft: str
-        best: str
-        best_score: int
-        laps: int
-
-    def build_best(revise: Callable, grade: Callable, max_laps: int) -> CompiledStateGraph:
-        def judge(state: Drafts) -> dict:
-            score = grade(state["draft"])
-            if score > state.get("best_score", -1):
-                return {"best": state["draft"], "best_score": score}
-            return {}
-
-        def improve(state: Drafts) -> dict:
-            return {"draft": revise(state["draft"]), "laps": state.get("laps", 0) + 1}
-
-        def after_judge(state: Drafts) -> str:
-            return "stop" if state["best_score"] >= 8 or state.get("laps", 0) >= max_laps else "again"
-
-        builder = StateGraph(Drafts)
-        builder.add_node("judge", judge)
-        builder.add_node("improve", improve)
-        builder.add_edge(START, "judge")
-        builder.add_conditional_edges("judge", after_judge, {"again": "improve", "stop": END})
-        builder.add_edge("improve", "judge")
-        return builder.compile()
-
-    return build_best
+    return after_grade
 
 
 def _with_set_grades(build: Any, scores: list[int], max_laps: int) -> CompiledStateGraph:
@@ -210,10 +129,8 @@ def _with_set_grades(build: Any, scores: list[int], max_laps: int) -> CompiledSt
     )
 
 
-build_best_draft = Exercise(
+@Exercise.from_solution(
     "Build a loop that keeps its best draft",
-    blank=_best_blank,
-    solved=_best_solved,
     graph=_with_set_grades,
     cases=[
         Case(
@@ -237,51 +154,38 @@ build_best_draft = Exercise(
         "Keep the best score on the board too, and write `best` only when a draft beats it.",
     ],
 )
+def build_best_draft() -> object:
+    # begin solution
+    # blank:
+    class Drafts(TypedDict):
+        draft: str
+        best: str
+        best_score: int
+        laps: int
 
-quiz = Quiz(
-    [
-        Question(
-            "The review loop finished with no error. What do you know about the draft?",
-            [
-                Option("It reached the pass mark", "The cap also ends the loop, with no error."),
-                Option(
-                    "Nothing, until you read `outcome`",
-                    "Passing and giving up both finish, so the board has to say which it was.",
-                    correct=True,
-                ),
-                Option(
-                    "It is the best draft of the run",
-                    "It is the last one. A revision can make a draft worse.",
-                ),
-            ],
-        ),
-        Question(
-            "What does `recursion_limit` count?",
-            [
-                Option(
-                    "Laps of a loop", "LangGraph does not know what a lap is. Here one lap is two supersteps."
-                ),
-                Option(
-                    "Model calls", "A node may call a model ten times or never. The limit cannot see that."
-                ),
-                Option("Supersteps", "It counts them over the whole run, whatever the nodes.", correct=True),
-            ],
-        ),
-        Question(
-            "Why keep a counter on the board when there is a `recursion_limit`?",
-            [
-                Option(
-                    "The counter lets the run finish with a result",
-                    "Your router can go to `give_up`. The limit only raises an error.",
-                    correct=True,
-                ),
-                Option(
-                    "The limit works only with a model", "It applies to every graph, with a model or without."
-                ),
-                Option(
-                    "The limit cannot be changed", 'It can: pass `{"recursion_limit": 12}` as the config.'
-                ),
-            ],
-        ),
-    ]
-)
+    # end solution
+
+    def build_best(revise: Callable, grade: Callable, max_laps: int) -> CompiledStateGraph:
+        # begin solution
+        def judge(state: Drafts) -> dict:
+            score = grade(state["draft"])
+            if score > state.get("best_score", -1):
+                return {"best": state["draft"], "best_score": score}
+            return {}
+
+        def improve(state: Drafts) -> dict:
+            return {"draft": revise(state["draft"]), "laps": state.get("laps", 0) + 1}
+
+        def after_judge(state: Drafts) -> str:
+            return "stop" if state["best_score"] >= 8 or state.get("laps", 0) >= max_laps else "again"
+
+        builder = StateGraph(Drafts)
+        builder.add_node("judge", judge)
+        builder.add_node("improve", improve)
+        builder.add_edge(START, "judge")
+        builder.add_conditional_edges("judge", after_judge, {"again": "improve", "stop": END})
+        builder.add_edge("improve", "judge")
+        return builder.compile()
+        # end solution
+
+    return build_best

@@ -11,24 +11,11 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 
 from course_lib.graphs.deep_researcher import Settings
-from course_lib.practice import Case, Exercise, Turn
+from course_lib.practice import Case, Exercise, Turn, load_quiz
 from course_lib.services.offline_search import OfflineSearch
 from course_lib.settings import DATA
-from whiteboard.display.quiz import Option, Question, Quiz
 
-
-def _urls_blank() -> object:
-    def add_urls(old: list[str], new: list[str]) -> list[str]:
-        return [url for url in new if url not in old]
-
-    return add_urls
-
-
-def _urls_solved() -> object:
-    def add_urls(old: list[str], new: list[str]) -> list[str]:
-        return list(dict.fromkeys(old + new))
-
-    return add_urls
+quiz = load_quiz("deep_researcher")
 
 
 def _two_searches(reducer: Callable, first: list[str], second: list[str]) -> CompiledStateGraph:
@@ -47,10 +34,8 @@ def _new_searches(dice: Random) -> list[Case]:
     return [Case({"urls": []}, args=(first, second), note=f"when the searches find {first} and {second}")]
 
 
-mend_sources = Exercise(
+@Exercise.from_solution(
     "Mend the sources",
-    blank=_urls_blank,
-    solved=_urls_solved,
     graph=_two_searches,
     cases=[
         Case({"urls": []}, args=(["/frames", "/weight"], ["/cost", "/frames"])),
@@ -63,29 +48,17 @@ mend_sources = Exercise(
         "`dict.fromkeys(items)` keeps the first of each item, in order.",
     ],
 )
+def mend_sources() -> object:
+    def add_urls(old: list[str], new: list[str]) -> list[str]:
+        return list(dict.fromkeys(old + new))  # blank: return [url for url in new if url not in old]
+
+    return add_urls
 
 
 @dataclass
 class Hunt:
     gaps: list[str] = field(default_factory=list)
     searched: Annotated[list[str], operator.add] = field(default_factory=list)
-
-
-def _router_blank() -> object:
-    def keep_going(state: Hunt, runtime: Runtime[Settings]) -> str:
-        # Return "search" or "stop".
-        raise NotImplementedError
-
-    return keep_going
-
-
-def _router_solved() -> object:
-    def keep_going(state: Hunt, runtime: Runtime[Settings]) -> str:
-        if state.gaps and len(state.searched) < runtime.context.depth:
-            return "search"
-        return "stop"
-
-    return keep_going
 
 
 def _search_loop(router: Callable) -> Any:
@@ -99,10 +72,8 @@ def _at_depth(depth: int, *gaps: str) -> Case:
     return Case(Turn({"gaps": list(gaps)}, context=Settings(depth=depth)), note=f"with depth={depth}")
 
 
-complete_router = Exercise(
+@Exercise.from_solution(
     "Complete the router",
-    blank=_router_blank,
-    solved=_router_solved,
     graph=_search_loop,
     cases=[
         _at_depth(3, "cost", "drawbacks", "history", "repair"),
@@ -116,6 +87,16 @@ complete_router = Exercise(
         "After the third search, `len(state.searched)` is 3. Is that `< depth`, or `<= depth`?",
     ],
 )
+def complete_router() -> object:
+    def keep_going(state: Hunt, runtime: Runtime[Settings]) -> str:
+        # blank: # Return "search" or "stop".
+        # begin solution
+        if state.gaps and len(state.searched) < runtime.context.depth:
+            return "search"
+        return "stop"
+        # end solution
+
+    return keep_going
 
 
 @dataclass
@@ -133,15 +114,26 @@ class Shelf(TopicIn, TitlesOut):
     pages: list[dict] = field(default_factory=list)
 
 
-def _list_blank() -> object:
+def _reading(topic: str, pages: int) -> Case:
+    turn = Turn({"topic": topic}, context=Settings(pages_per_search=pages))
+    return Case(turn, note=f"with pages_per_search={pages}")
+
+
+@Exercise.from_solution(
+    "Build a reading list",
+    graph=lambda build: build(OfflineSearch(DATA / "web")),
+    cases=[_reading("sourdough starter", 2), _reading("heat pumps", 4), _reading("medieval falconry", 3)],
+    keys=[],
+    measures={"the result": lambda trace: trace.result if trace.status == "finished" else None},
+    new_cases=lambda dice: [_reading(dice.choice(["compost", "titanium frames"]), dice.randint(1, 5))],
+    hints=[
+        "Pass `StateGraph` the board, then `input_schema=`, `output_schema=` and `context_schema=`.",
+        "In a node with a `runtime` argument, call `search(state.topic, runtime.context.pages_per_search)`.",
+    ],
+)
+def build_reading() -> object:
     def build_reading_list(search: Callable) -> CompiledStateGraph[Shelf, Settings, TopicIn, TitlesOut]:
-        raise NotImplementedError
-
-    return build_reading_list
-
-
-def _list_solved() -> object:
-    def build_reading_list(search: Callable) -> CompiledStateGraph[Shelf, Settings, TopicIn, TitlesOut]:
+        # begin solution
         def find(state: Shelf, runtime: Runtime[Settings]) -> dict:
             return {"pages": search(state.topic, runtime.context.pages_per_search)}
 
@@ -154,61 +146,6 @@ def _list_solved() -> object:
         builder.add_edge(START, "find")
         builder.add_edge("find", "list_titles")
         return builder.compile()
+        # end solution
 
     return build_reading_list
-
-
-def _reading(topic: str, pages: int) -> Case:
-    turn = Turn({"topic": topic}, context=Settings(pages_per_search=pages))
-    return Case(turn, note=f"with pages_per_search={pages}")
-
-
-build_reading = Exercise(
-    "Build a reading list",
-    blank=_list_blank,
-    solved=_list_solved,
-    graph=lambda build: build(OfflineSearch(DATA / "web")),
-    cases=[_reading("sourdough starter", 2), _reading("heat pumps", 4), _reading("medieval falconry", 3)],
-    keys=[],
-    measures={"the result": lambda trace: trace.result if trace.status == "finished" else None},
-    new_cases=lambda dice: [_reading(dice.choice(["compost", "titanium frames"]), dice.randint(1, 5))],
-    hints=[
-        "Pass `StateGraph` the board, then `input_schema=`, `output_schema=` and `context_schema=`.",
-        "In a node with a `runtime` argument, call `search(state.topic, runtime.context.pages_per_search)`.",
-    ],
-)
-
-quiz = Quiz(
-    [
-        Question(
-            "`sources_gathered` is in the state, but not in the output schema. Who can see it?",
-            [
-                Option("Nobody", "It is on the board, and `finalize_summary` reads it."),
-                Option("The nodes", "The output schema only trims what `invoke` returns.", correct=True),
-                Option("The nodes, and whoever calls `invoke`", "`invoke` returns the output schema's keys."),
-            ],
-        ),
-        Question(
-            "Why is `depth` in the runtime context and not on the board?",
-            [
-                Option("A router cannot read the board", "It can: this one counts the searches there."),
-                Option(
-                    "So that the checkpointer saves it", "The context is not saved. Pass it on each call."
-                ),
-                Option(
-                    "The caller chooses it, and no node updates it",
-                    "The board is for what the run finds out.",
-                    correct=True,
-                ),
-            ],
-        ),
-        Question(
-            "A search returns a page that was found before. What keeps it from being listed twice?",
-            [
-                Option("The reducer on `sources_gathered`", "It keeps one entry a URL.", correct=True),
-                Option("`operator.add`", "That appends everything, repeats included."),
-                Option("The model", "The model never sees the list of sources."),
-            ],
-        ),
-    ]
-)

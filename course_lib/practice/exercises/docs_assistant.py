@@ -11,8 +11,9 @@ from langgraph.types import Send
 from course_lib.graphs.docs_assistant.corrective_rag import build_corrective_rag
 from course_lib.graphs.docs_assistant.passages import Passage, Search
 from course_lib.models.fake import FakeChatModel
-from course_lib.practice import Case, Exercise, made_up
-from whiteboard.display.quiz import Option, Question, Quiz
+from course_lib.practice import Case, Exercise, load_quiz, made_up
+
+quiz = load_quiz("docs_assistant")
 
 
 def _search_in(**pages: str) -> Search:
@@ -31,20 +32,6 @@ class PlanState(TypedDict):
     answer: str
 
 
-def _assign_blank() -> object:
-    def assign_parts(state: PlanState) -> list[Send] | str:
-        return [Send("worker", {"question": state["question"]}) for part in state["plan"]]
-
-    return assign_parts
-
-
-def _assign_solved() -> object:
-    def assign_parts(state: PlanState) -> list[Send] | str:
-        return [Send("worker", {"question": part}) for part in state["plan"]] or "synthesize"
-
-    return assign_parts
-
-
 def _with_workers(assign: Any) -> CompiledStateGraph:
     builder = StateGraph(PlanState)
     builder.add_node("worker", lambda state: {"parts": [f"Looked up {state['question']}."]})
@@ -56,10 +43,8 @@ def _with_workers(assign: Any) -> CompiledStateGraph:
     return builder.compile()
 
 
-mend_the_sends = Exercise(
+@Exercise.from_solution(
     "Mend the Sends",
-    blank=_assign_blank,
-    solved=_assign_solved,
     graph=_with_workers,
     cases=[
         Case({"question": "recall and latency", "plan": ["recall", "latency"]}),
@@ -72,6 +57,14 @@ mend_the_sends = Exercise(
         'An empty list starts no node at all. A router can return the name `"synthesize"` instead.',
     ],
 )
+def mend_the_sends() -> object:
+    def assign_parts(state: PlanState) -> list[Send] | str:
+        # begin solution
+        # blank: return [Send("worker", {"question": state["question"]}) for part in state["plan"]]
+        return [Send("worker", {"question": part}) for part in state["plan"]] or "synthesize"
+        # end solution
+
+    return assign_parts
 
 
 class RetryState(TypedDict):
@@ -79,26 +72,6 @@ class RetryState(TypedDict):
     max_rewrites: int
     relevant: bool
     answer: str
-
-
-def _budget_blank() -> object:
-    def decide(state: RetryState) -> str:
-        if state["relevant"]:
-            return "generate"
-        raise NotImplementedError  # "rewrite" or "give_up"?
-
-    return decide
-
-
-def _budget_solved() -> object:
-    def decide(state: RetryState) -> str:
-        if state["relevant"]:
-            return "generate"
-        rewrites = state["rewrites"]
-        going_in_circles = len(set(rewrites)) < len(rewrites)
-        return "give_up" if going_in_circles or len(rewrites) >= state["max_rewrites"] else "rewrite"
-
-    return decide
 
 
 def _with_rewrites(decide: Any, queries: list[str]) -> CompiledStateGraph:
@@ -114,10 +87,8 @@ def _with_rewrites(decide: Any, queries: list[str]) -> CompiledStateGraph:
     return builder.compile()
 
 
-guard_the_loop = Exercise(
+@Exercise.from_solution(
     "Guard the loop",
-    blank=_budget_blank,
-    solved=_budget_solved,
     graph=_with_rewrites,
     cases=[
         Case({"max_rewrites": 2}, args=(["hits", "recall"],), note="when the last allowed rewrite succeeds"),
@@ -140,48 +111,26 @@ guard_the_loop = Exercise(
         "A list holds a repeat when its `set` is shorter than it is.",
     ],
 )
+def guard_the_loop() -> object:
+    def decide(state: RetryState) -> str:
+        if state["relevant"]:
+            return "generate"
+        # blank: # Return "rewrite" or "give_up".
+        # begin solution
+        rewrites = state["rewrites"]
+        going_in_circles = len(set(rewrites)) < len(rewrites)
+        return "give_up" if going_in_circles or len(rewrites) >= state["max_rewrites"] else "rewrite"
+        # end solution
 
-
-def _tasks_blank() -> object:
-    def build_page_finder(search: Search) -> object:
-        @task
-        def best_page(question: str) -> str | None:
-            found = search(question)
-            return found[0]["source"] if found else None
-
-        @entrypoint()
-        def find_pages(questions: list[str]) -> list[str | None]:
-            raise NotImplementedError
-
-        return find_pages
-
-    return build_page_finder
-
-
-def _tasks_solved() -> object:
-    def build_page_finder(search: Search) -> object:
-        @task
-        def best_page(question: str) -> str | None:
-            found = search(question)
-            return found[0]["source"] if found else None
-
-        @entrypoint()
-        def find_pages(questions: list[str]) -> list[str | None]:
-            futures = [best_page(question) for question in questions]
-            return [future.result() for future in futures]
-
-        return find_pages
-
-    return build_page_finder
+    return decide
 
 
 _OFFICE = _search_in(printer="The printer is on the second floor.", parking="The parking permit is free.")
 _HANDBOOK = _search_in(holiday="The holiday allowance is 25 days.", parking="The parking permit costs $40.")
 
-fan_out_tasks = Exercise(
+
+@Exercise.from_solution(
     "Fan out with tasks",
-    blank=_tasks_blank,
-    solved=_tasks_solved,
     graph=lambda build: build(_OFFICE),
     cases=[
         Case(["Where is the printer?", "Is parking free?"]),
@@ -203,6 +152,23 @@ fan_out_tasks = Exercise(
         "Collect the futures in one list, then call `.result()` on each.",
     ],
 )
+def fan_out_tasks() -> object:
+    def build_page_finder(search: Search) -> object:
+        @task
+        def best_page(question: str) -> str | None:
+            found = search(question)
+            return found[0]["source"] if found else None
+
+        @entrypoint()
+        def find_pages(questions: list[str]) -> list[str | None]:
+            # begin solution
+            futures = [best_page(question) for question in questions]
+            return [future.result() for future in futures]
+            # end solution
+
+        return find_pages
+
+    return build_page_finder
 
 
 class FallbackState(TypedDict):
@@ -211,40 +177,13 @@ class FallbackState(TypedDict):
     sources: list[str]
 
 
-def _fallback_blank() -> object:
-    def build_fallback(first: CompiledStateGraph, second: CompiledStateGraph) -> CompiledStateGraph:
-        builder = StateGraph(FallbackState)
-        raise NotImplementedError  # add the nodes, then edges from START to END
-        return builder.compile()
-
-    return build_fallback
-
-
-def _fallback_solved() -> object:
-    def build_fallback(first: CompiledStateGraph, second: CompiledStateGraph) -> CompiledStateGraph:
-        def after_first(state: FallbackState) -> str:
-            return END if state["sources"] else "second"
-
-        builder = StateGraph(FallbackState)
-        builder.add_node("first", first)
-        builder.add_node("second", second)
-        builder.add_edge(START, "first")
-        builder.add_conditional_edges("first", after_first, ["second", END])
-        builder.add_edge("second", END)
-        return builder.compile()
-
-    return build_fallback
-
-
 def _with_two_folders(build: Any) -> CompiledStateGraph:
     model = FakeChatModel()
     return build(*(build_corrective_rag(model, model, search, 0) for search in (_OFFICE, _HANDBOOK)))
 
 
-nest_a_fallback = Exercise(
+@Exercise.from_solution(
     "Nest a fallback",
-    blank=_fallback_blank,
-    solved=_fallback_solved,
     graph=_with_two_folders,
     cases=[
         Case({"question": "What is the holiday allowance?"}, note="which only the second can answer"),
@@ -263,49 +202,17 @@ nest_a_fallback = Exercise(
         'After the first, a router looks at `state["sources"]` and returns `END` or the second node\'s name.',
     ],
 )
+def nest_a_fallback() -> object:
+    def build_fallback(first: CompiledStateGraph, second: CompiledStateGraph) -> CompiledStateGraph:
+        builder = StateGraph(FallbackState)
+        # blank: # Add the nodes, then the edges from START to END.
+        # begin solution
+        builder.add_node("first", first)
+        builder.add_node("second", second)
+        builder.add_edge(START, "first")
+        builder.add_conditional_edges("first", lambda state: END if state["sources"] else "second")
+        builder.add_edge("second", END)
+        # end solution
+        return builder.compile()
 
-quiz = Quiz(
-    [
-        Question(
-            "What does a worker that was started by `Send` get as its input?",
-            [
-                Option("The whole board", "That is what an edge gives. A `Send` carries its own input."),
-                Option(
-                    "The value inside its `Send`",
-                    "So one node can do a different job each time.",
-                    correct=True,
-                ),
-                Option(
-                    "The last worker's result",
-                    "The workers share a superstep, so none sees another's result.",
-                ),
-            ],
-        ),
-        Question(
-            "Every question needs the same three searches. Which pattern is enough?",
-            [
-                Option(
-                    "Orchestrator and workers", "That pays a model to plan, and here the plan never changes."
-                ),
-                Option("Routing", "A router picks one branch, and you need all three."),
-                Option("Parallelisation", "The branches are known when you build the graph.", correct=True),
-            ],
-        ),
-        Question(
-            "A subgraph has `output_schema=Answer`. What reaches its parent's board?",
-            [
-                Option("`answer` and `sources`", "Its passages and its counter stay inside.", correct=True),
-                Option("Every key that it wrote", "The output schema holds the other keys back."),
-                Option("Nothing", "What a subgraph returns is its node's update, as for any node."),
-            ],
-        ),
-        Question(
-            "The evaluator loop has finished. What do you know about its draft?",
-            [
-                Option("It passed", "The cap ends the loop too. Look at `passed`."),
-                Option("It passed, or the attempts ran out", "So the answer must say which.", correct=True),
-                Option("It is true", "The judge checks its criteria and nothing more."),
-            ],
-        ),
-    ]
-)
+    return build_fallback

@@ -5,47 +5,9 @@ from typing import Any, Literal, TypedDict
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 
-from course_lib.practice import Case, Exercise
-from whiteboard.display.quiz import Option, Question, Quiz
+from course_lib.practice import Case, Exercise, load_quiz
 
-quiz = Quiz(
-    [
-        Question(
-            "Which board does the router after `retrieve` see?",
-            [
-                Option("The one before `retrieve` ran", "Then it could not know whether the search had hit."),
-                Option(
-                    "The board with `retrieve`'s update on it",
-                    "The order is: run, update, choose.",
-                    correct=True,
-                ),
-                Option("Only the update", "It gets the whole board, so it can use keys written long before."),
-            ],
-        ),
-        Question(
-            "Where should `attempts` go up by one?",
-            [
-                Option("In the router", "A router only chooses. What it assigns never reaches the board."),
-                Option(
-                    "In a node on the loop",
-                    "The new count is part of the update that it returns.",
-                    correct=True,
-                ),
-                Option(
-                    "LangGraph does it", "`attempts` is an ordinary key. It changes only if you change it."
-                ),
-            ],
-        ),
-        Question(
-            "A node has a fixed edge to A, and a router that chooses B. Who runs next?",
-            [
-                Option("Only A", "The router's choice counts too."),
-                Option("Only B", "A router does not override a fixed edge."),
-                Option("A and B", "Edges add up, and both run in the same superstep.", correct=True),
-            ],
-        ),
-    ]
-)
+quiz = load_quiz("edges")
 
 
 class Haggle(TypedDict):
@@ -54,49 +16,8 @@ class Haggle(TypedDict):
     cuts: int
 
 
-def _haggle_blank() -> object:
-    def cut_price(state: Haggle) -> dict:
-        return {"price": state["price"] - 2}
-
-    def after_cut(state: Haggle) -> str:
-        state["cuts"] += 1
-        if state["price"] <= state["budget"] or state["cuts"] >= 3:
-            return "stop"
-        return "again"
-
-    def build_haggle() -> CompiledStateGraph:
-        builder = StateGraph(Haggle)
-        builder.add_node("cut_price", cut_price)
-        builder.add_edge(START, "cut_price")
-        builder.add_conditional_edges("cut_price", after_cut, {"again": "cut_price", "stop": END})
-        return builder.compile()
-
-    return build_haggle
-
-
-def _haggle_solved() -> object:
-    def cut_price(state: Haggle) -> dict:
-        return {"price": state["price"] - 2, "cuts": state["cuts"] + 1}
-
-    def after_cut(state: Haggle) -> str:
-        if state["price"] <= state["budget"] or state["cuts"] >= 3:
-            return "stop"
-        return "again"
-
-    def build_haggle() -> CompiledStateGraph:
-        builder = StateGraph(Haggle)
-        builder.add_node("cut_price", cut_price)
-        builder.add_edge(START, "cut_price")
-        builder.add_conditional_edges("cut_price", after_cut, {"again": "cut_price", "stop": END})
-        return builder.compile()
-
-    return build_haggle
-
-
-mend_haggle = Exercise(
+@Exercise.from_solution(
     "Mend the haggler",
-    blank=_haggle_blank,
-    solved=_haggle_solved,
     cases=[Case({"price": p, "budget": b, "cuts": 0}) for p, b in [(24, 10), (24, 20), (35, 34), (90, 1)]],
     keys=["price", "cuts"],
     hints=[
@@ -105,30 +26,33 @@ mend_haggle = Exercise(
         "Count in `cut_price`, and take the counting out of `after_cut`.",
     ],
 )
+def mend_haggle() -> object:
+    def cut_price(state: Haggle) -> dict:
+        # begin solution
+        # blank: return {"price": state["price"] - 2}
+        return {"price": state["price"] - 2, "cuts": state["cuts"] + 1}
+        # end solution
+
+    def after_cut(state: Haggle) -> str:
+        # blank: state["cuts"] += 1
+        if state["price"] <= state["budget"] or state["cuts"] >= 3:
+            return "stop"
+        return "again"
+
+    def build_haggle() -> CompiledStateGraph:
+        builder = StateGraph(Haggle)
+        builder.add_node("cut_price", cut_price)
+        builder.add_edge(START, "cut_price")
+        builder.add_conditional_edges("cut_price", after_cut, {"again": "cut_price", "stop": END})
+        return builder.compile()
+
+    return build_haggle
 
 
 class Claim(TypedDict):
     days: int  # since the order
     amount: int
     outcome: str
-
-
-def _triage_blank() -> object:
-    def triage(state: Claim) -> Literal["decline", "ask_manager", "refund"]:
-        raise NotImplementedError
-
-    return triage
-
-
-def _triage_solved() -> object:
-    def triage(state: Claim) -> Literal["decline", "ask_manager", "refund"]:
-        if state["days"] > 30:
-            return "decline"
-        if state["amount"] > 100:
-            return "ask_manager"
-        return "refund"
-
-    return triage
 
 
 _OUTCOMES = {"decline": "declined", "ask_manager": "sent to the manager", "refund": "refunded"}
@@ -144,10 +68,8 @@ def _claims_desk(triage: Any) -> CompiledStateGraph:
     return builder.add_conditional_edges(START, triage, list(_OUTCOMES)).compile()
 
 
-complete_triage = Exercise(
+@Exercise.from_solution(
     "Complete the router",
-    blank=_triage_blank,
-    solved=_triage_solved,
     graph=_claims_desk,
     cases=[
         Case({"days": days, "amount": amount})
@@ -165,16 +87,35 @@ complete_triage = Exercise(
         "A claim can be both late and large. The first `if` that fits wins, so their order matters.",
     ],
 )
+def complete_triage() -> object:
+    def triage(state: Claim) -> Literal["decline", "ask_manager", "refund"]:
+        # begin solution
+        if state["days"] > 30:
+            return "decline"
+        if state["amount"] > 100:
+            return "ask_manager"
+        return "refund"
+        # end solution
+
+    return triage
 
 
-def _brew_blank() -> object:
-    def build_brew(max_minutes: int) -> CompiledStateGraph:
-        raise NotImplementedError
-
-    return build_brew
-
-
-def _brew_solved() -> object:
+@Exercise.from_solution(
+    "Build a capped loop",
+    cases=[
+        Case({"wanted": wanted, "strength": 0, "minutes": 0}, args=[cap], note=f"with max_minutes={cap}")
+        for wanted, cap in [(5, 4), (99, 4), (6, 3), (7, 2), (1, 5)]
+    ],
+    keys=["strength", "minutes", "verdict"],
+    hints=[
+        "It has the shape of `build_faq_retry`: one node that works and counts, and two ways out.",
+        "Define the router inside the builder, where it can see `max_minutes`.",
+        "Test for success before you test the cap, or the last minute is wasted.",
+    ],
+)
+def build_a_brew() -> object:
+    # begin solution
+    # blank:
     class Brew(TypedDict):
         wanted: int
         strength: int
@@ -190,7 +131,10 @@ def _brew_solved() -> object:
     def apologise(state: Brew) -> dict:
         return {"verdict": "too weak"}
 
+    # end solution
+
     def build_brew(max_minutes: int) -> CompiledStateGraph:
+        # begin solution
         def taste(state: Brew) -> Literal["serve", "apologise", "steep"]:
             if state["strength"] >= state["wanted"]:
                 return "serve"
@@ -207,22 +151,6 @@ def _brew_solved() -> object:
         builder.add_edge("serve", END)
         builder.add_edge("apologise", END)
         return builder.compile()
+        # end solution
 
     return build_brew
-
-
-build_a_brew = Exercise(
-    "Build a capped loop",
-    blank=_brew_blank,
-    solved=_brew_solved,
-    cases=[
-        Case({"wanted": wanted, "strength": 0, "minutes": 0}, args=[cap], note=f"with max_minutes={cap}")
-        for wanted, cap in [(5, 4), (99, 4), (6, 3), (7, 2), (1, 5)]
-    ],
-    keys=["strength", "minutes", "verdict"],
-    hints=[
-        "It has the shape of `build_faq_retry`: one node that works and counts, and two ways out.",
-        "Define the router inside the builder, where it can see `max_minutes`.",
-        "Test for success before you test the cap, or the last minute is wasted.",
-    ],
-)

@@ -12,46 +12,17 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Command, interrupt
 
 from course_lib.models.fake import FakeChatModel
-from course_lib.practice import Case, Exercise, Turn, made_up
-from whiteboard.display.quiz import Option, Question, Quiz
+from course_lib.practice import Case, Exercise, Turn, load_quiz, made_up
+
+quiz = load_quiz("memory")
 
 
 def _says(text: str, thread: str) -> Turn:
     return Turn({"messages": [HumanMessage(text)]}, thread=thread)
 
 
-def _forgetful_blank() -> object:
-    def build_desk(model: BaseChatModel, checkpointer: BaseCheckpointSaver) -> CompiledStateGraph:
-        def respond(state: MessagesState) -> dict:
-            return {"messages": [model.invoke(state["messages"][-1:])]}
-
-        builder = StateGraph(MessagesState)
-        builder.add_node("respond", respond)
-        builder.add_edge(START, "respond")
-        builder.add_edge("respond", END)
-        return builder.compile()
-
-    return build_desk
-
-
-def _forgetful_solved() -> object:
-    def build_desk(model: BaseChatModel, checkpointer: BaseCheckpointSaver) -> CompiledStateGraph:
-        def respond(state: MessagesState) -> dict:
-            return {"messages": [model.invoke(state["messages"])]}
-
-        builder = StateGraph(MessagesState)
-        builder.add_node("respond", respond)
-        builder.add_edge(START, "respond")
-        builder.add_edge("respond", END)
-        return builder.compile(checkpointer=checkpointer)
-
-    return build_desk
-
-
-mend_forgetful_desk = Exercise(
+@Exercise.from_solution(
     "Mend the forgetful desk",
-    blank=_forgetful_blank,
-    solved=_forgetful_solved,
     graph=lambda build: build(FakeChatModel(), InMemorySaver()),
     cases=[
         Case(_says("My name is Grace.", "a"), _says("What is my name?", "a")),
@@ -67,31 +38,26 @@ mend_forgetful_desk = Exercise(
         "Once they are on the board, open the model call. Which of them was the model shown?",
     ],
 )
+def mend_forgetful_desk() -> object:
+    def build_desk(model: BaseChatModel, checkpointer: BaseCheckpointSaver) -> CompiledStateGraph:
+        def respond(state: MessagesState) -> dict:
+            # begin solution
+            # blank: return {"messages": [model.invoke(state["messages"][-1:])]}
+            return {"messages": [model.invoke(state["messages"])]}
+            # end solution
+
+        builder = StateGraph(MessagesState)
+        builder.add_node("respond", respond)
+        builder.add_edge(START, "respond")
+        builder.add_edge("respond", END)
+        return builder.compile(checkpointer=checkpointer)  # blank: return builder.compile()
+
+    return build_desk
 
 
 class Voucher(TypedDict):
     asked: int
     granted: int
-
-
-def _voucher_blank() -> object:
-    def grant(state: Voucher) -> dict:
-        if state["asked"] <= 20:
-            return {"granted": state["asked"]}
-        # Pause, and use the manager's answer.
-        raise NotImplementedError
-
-    return grant
-
-
-def _voucher_solved() -> object:
-    def grant(state: Voucher) -> dict:
-        if state["asked"] <= 20:
-            return {"granted": state["asked"]}
-        allowed = interrupt(f"The customer asks for ${state['asked']}. How much may I give?")
-        return {"granted": min(allowed, state["asked"])}
-
-    return grant
 
 
 def _voucher_graph(node: Any) -> CompiledStateGraph:
@@ -102,10 +68,8 @@ def _voucher_graph(node: Any) -> CompiledStateGraph:
     return builder.compile(checkpointer=InMemorySaver())
 
 
-complete_voucher_pause = Exercise(
+@Exercise.from_solution(
     "Complete the pause",
-    blank=_voucher_blank,
-    solved=_voucher_solved,
     graph=_voucher_graph,
     cases=[
         Case({"asked": 50}, Command(resume=30)),
@@ -119,28 +83,17 @@ complete_voucher_pause = Exercise(
         "`min` keeps the voucher from being larger than what was asked for.",
     ],
 )
+def complete_voucher_pause() -> object:
+    def grant(state: Voucher) -> dict:
+        if state["asked"] <= 20:
+            return {"granted": state["asked"]}
+        # blank: # Pause, and use the manager's answer.
+        # begin solution
+        allowed = interrupt(f"The customer asks for ${state['asked']}. How much may I give?")
+        return {"granted": min(allowed, state["asked"])}
+        # end solution
 
-
-def _loyalty_blank() -> object:
-    def build_loyalty(checkpointer: BaseCheckpointSaver) -> CompiledStateGraph:
-        raise NotImplementedError
-
-    return build_loyalty
-
-
-def _loyalty_solved() -> object:
-    class Card(TypedDict):
-        spent: int
-        points: Annotated[int, operator.add]
-
-    def build_loyalty(checkpointer: BaseCheckpointSaver) -> CompiledStateGraph:
-        builder = StateGraph(Card)
-        builder.add_node("award", lambda state: {"points": state["spent"] // 10})
-        builder.add_edge(START, "award")
-        builder.add_edge("award", END)
-        return builder.compile(checkpointer=checkpointer)
-
-    return build_loyalty
+    return grant
 
 
 def _visits(*visits: tuple[str, int]) -> Case:
@@ -148,10 +101,8 @@ def _visits(*visits: tuple[str, int]) -> Case:
     return Case(*turns, note="on the threads " + ", ".join(customer for customer, _ in visits))
 
 
-build_loyalty_card = Exercise(
+@Exercise.from_solution(
     "Build a loyalty card",
-    blank=_loyalty_blank,
-    solved=_loyalty_solved,
     graph=lambda build: build(InMemorySaver()),
     cases=[
         _visits(("ada", 30), ("ada", 45)),
@@ -165,38 +116,22 @@ build_loyalty_card = Exercise(
         "Keep nothing in a variable outside the state. All the threads would share it.",
     ],
 )
+def build_loyalty_card() -> object:
+    # begin solution
+    # blank:
+    class Card(TypedDict):
+        spent: int
+        points: Annotated[int, operator.add]
 
-quiz = Quiz(
-    [
-        Question(
-            "On the second turn of a thread, how does the model know the customer's name?",
-            [
-                Option("The model remembers it", "A model keeps nothing between calls."),
-                Option(
-                    "The earlier messages are sent to it again",
-                    "The checkpointer restores the board, and the node sends all of it.",
-                    correct=True,
-                ),
-                Option("The `thread_id` is sent to the model", "Only the checkpointer uses the `thread_id`."),
-            ],
-        ),
-        Question(
-            "You compiled with `InMemorySaver`, and Python restarts. What is left of the threads?",
-            [
-                Option("Nothing", "To outlive the process, they need SQLite or PostgreSQL.", correct=True),
-                Option("The last checkpoint of each", "Every checkpoint was in the memory of that process."),
-                Option(
-                    "Everything, given the same `thread_id`", "The id is only a key, and the saver is empty."
-                ),
-            ],
-        ),
-        Question(
-            "A node sends an email and then calls `interrupt()`. You resume once. How many emails go out?",
-            [
-                Option("None", "The lines before `interrupt()` do run. Only the node's update waits."),
-                Option("One", "A resume does not carry on from the middle of the node."),
-                Option("Two", "The node starts again from its first line.", correct=True),
-            ],
-        ),
-    ]
-)
+    # end solution
+
+    def build_loyalty(checkpointer: BaseCheckpointSaver) -> CompiledStateGraph:
+        # begin solution
+        builder = StateGraph(Card)
+        builder.add_node("award", lambda state: {"points": state["spent"] // 10})
+        builder.add_edge(START, "award")
+        builder.add_edge("award", END)
+        return builder.compile(checkpointer=checkpointer)
+        # end solution
+
+    return build_loyalty

@@ -9,36 +9,11 @@ from langgraph.graph.state import CompiledStateGraph
 from pydantic import BaseModel, Field
 
 from course_lib.models.fake import FakeChatModel
-from course_lib.practice import Case, Exercise, made_up
+from course_lib.practice import Case, Exercise, load_quiz, made_up
 from whiteboard import Trace
-from whiteboard.display.quiz import Option, Question, Quiz
 
-quiz = Quiz(
-    [
-        Question(
-            "How much of the board does the model see?",
-            [
-                Option(
-                    "All of it", "The node sees all of it. The model is only something that the node calls."
-                ),
-                Option("Only what the node puts in the prompt", "Nothing else reaches it.", correct=True),
-                Option("The keys that changed", "LangGraph sends nothing to a model. Your code does."),
-            ],
-        ),
-        Question(
-            "A router has to act on the model's decision. What should the node ask the model for?",
-            [
-                Option("A sentence", "The wording varies, so the router would have to guess what it means."),
-                Option(
-                    "Structured output with a `Literal` field",
-                    "You get one of your own labels, or an error.",
-                    correct=True,
-                ),
-                Option("The Python code to run next", "Never run a model's text as code. Offer it labels."),
-            ],
-        ),
-    ]
-)
+quiz = load_quiz("models")
+
 
 _ASKED = {"the model": lambda trace: "asked" if trace.model_calls else "never asked"}
 
@@ -64,40 +39,8 @@ class Card(TypedDict):
     joke: str
 
 
-def _card_blank() -> object:
-    def build_card(model: BaseChatModel) -> CompiledStateGraph:
-        def write_card(state: Card) -> dict:
-            reply = model.invoke("Write a one-line joke about {product}")
-            return {"joke": reply}
-
-        builder = StateGraph(Card)
-        builder.add_node("write_card", write_card)
-        builder.add_edge(START, "write_card")
-        builder.add_edge("write_card", END)
-        return builder.compile()
-
-    return build_card
-
-
-def _card_solved() -> object:
-    def build_card(model: BaseChatModel) -> CompiledStateGraph:
-        def write_card(state: Card) -> dict:
-            reply = model.invoke(f"Write a one-line joke about {state['product']}")
-            return {"joke": reply.text}
-
-        builder = StateGraph(Card)
-        builder.add_node("write_card", write_card)
-        builder.add_edge(START, "write_card")
-        builder.add_edge("write_card", END)
-        return builder.compile()
-
-    return build_card
-
-
-mend_card = Exercise(
+@Exercise.from_solution(
     "Mend the gift card",
-    blank=_card_blank,
-    solved=_card_solved,
     graph=_with_fake,
     cases=[Case({"product": product}) for product in ("kettles", "green tea", "mugs")],
     keys=["product"],
@@ -110,6 +53,23 @@ mend_card = Exercise(
         "`reply` is a whole message. The card needs only its `.text`.",
     ],
 )
+def mend_card() -> object:
+    def build_card(model: BaseChatModel) -> CompiledStateGraph:
+        def write_card(state: Card) -> dict:
+            # begin solution
+            # blank: reply = model.invoke("Write a one-line joke about {product}")
+            # blank: return {"joke": reply}
+            reply = model.invoke(f"Write a one-line joke about {state['product']}")
+            return {"joke": reply.text}
+            # end solution
+
+        builder = StateGraph(Card)
+        builder.add_node("write_card", write_card)
+        builder.add_edge(START, "write_card")
+        builder.add_edge("write_card", END)
+        return builder.compile()
+
+    return build_card
 
 
 class Enquiry(TypedDict):
@@ -118,45 +78,8 @@ class Enquiry(TypedDict):
     answer: str
 
 
-def _enquiry_blank() -> object:
-    rules = SystemMessage("Answer in one sentence, using only the context.")  # noqa: F841
-
-    def build_enquiry(model: BaseChatModel) -> CompiledStateGraph:
-        def answer_question(state: Enquiry) -> dict:
-            # Send the model `rules` and a HumanMessage, and return its answer.
-            raise NotImplementedError
-
-        builder = StateGraph(Enquiry)
-        builder.add_node("answer_question", answer_question)
-        builder.add_edge(START, "answer_question")
-        builder.add_edge("answer_question", END)
-        return builder.compile()
-
-    return build_enquiry
-
-
-def _enquiry_solved() -> object:
-    rules = SystemMessage("Answer in one sentence, using only the context.")
-
-    def build_enquiry(model: BaseChatModel) -> CompiledStateGraph:
-        def answer_question(state: Enquiry) -> dict:
-            prompt = f"Context: {state['context']}\nQuestion: {state['question']}"
-            reply = model.invoke([rules, HumanMessage(prompt)])
-            return {"answer": reply.text}
-
-        builder = StateGraph(Enquiry)
-        builder.add_node("answer_question", answer_question)
-        builder.add_edge(START, "answer_question")
-        builder.add_edge("answer_question", END)
-        return builder.compile()
-
-    return build_enquiry
-
-
-complete_enquiry = Exercise(
+@Exercise.from_solution(
     "Complete the answer",
-    blank=_enquiry_blank,
-    solved=_enquiry_solved,
     graph=_with_fake,
     cases=[
         Case(
@@ -185,45 +108,29 @@ complete_enquiry = Exercise(
         "`model.invoke([rules, HumanMessage(prompt)])` returns a message. Return its `.text` as `answer`.",
     ],
 )
+def complete_enquiry() -> object:
+    rules = SystemMessage("Answer in one sentence, using only the context.")
 
+    def build_enquiry(model: BaseChatModel) -> CompiledStateGraph:
+        def answer_question(state: Enquiry) -> dict:
+            # blank: # Send the model `rules` and a HumanMessage, and return its answer.
+            # begin solution
+            prompt = f"Context: {state['context']}\nQuestion: {state['question']}"
+            reply = model.invoke([rules, HumanMessage(prompt)])
+            return {"answer": reply.text}
+            # end solution
 
-def _form_blank() -> object:
-    def build_form(model: BaseChatModel) -> CompiledStateGraph:
-        raise NotImplementedError
-
-    return build_form
-
-
-def _form_solved() -> object:
-    class Sender(BaseModel):
-        """Who wrote the email."""
-
-        name: str = Field(description="The customer's name")
-        order_number: int = Field(description="The order number")
-
-    class Form(TypedDict):
-        email: str
-        name: str
-        order_number: int
-
-    def build_form(model: BaseChatModel) -> CompiledStateGraph:
-        def fill_in(state: Form) -> dict:
-            sender: Any = model.with_structured_output(Sender).invoke(state["email"])
-            return {"name": sender.name, "order_number": sender.order_number}
-
-        builder = StateGraph(Form)
-        builder.add_node("fill_in", fill_in)
-        builder.add_edge(START, "fill_in")
-        builder.add_edge("fill_in", END)
+        builder = StateGraph(Enquiry)
+        builder.add_node("answer_question", answer_question)
+        builder.add_edge(START, "answer_question")
+        builder.add_edge("answer_question", END)
         return builder.compile()
 
-    return build_form
+    return build_enquiry
 
 
-build_a_form = Exercise(
+@Exercise.from_solution(
     "Build a form filler",
-    blank=_form_blank,
-    solved=_form_solved,
     graph=_with_fake,
     cases=[
         Case({"email": "My name is Grace. Order 1042 has not come."}),
@@ -240,3 +147,33 @@ build_a_form = Exercise(
         "`model.with_structured_output(YourClass).invoke(email)` returns an object with your fields.",
     ],
 )
+def build_a_form() -> object:
+    # begin solution
+    # blank:
+    class Sender(BaseModel):
+        """Who wrote the email."""
+
+        name: str = Field(description="The customer's name")
+        order_number: int = Field(description="The order number")
+
+    class Form(TypedDict):
+        email: str
+        name: str
+        order_number: int
+
+    # end solution
+
+    def build_form(model: BaseChatModel) -> CompiledStateGraph:
+        # begin solution
+        def fill_in(state: Form) -> dict:
+            sender: Any = model.with_structured_output(Sender).invoke(state["email"])
+            return {"name": sender.name, "order_number": sender.order_number}
+
+        builder = StateGraph(Form)
+        builder.add_node("fill_in", fill_in)
+        builder.add_edge(START, "fill_in")
+        builder.add_edge("fill_in", END)
+        return builder.compile()
+        # end solution
+
+    return build_form

@@ -8,98 +8,14 @@ from typing import Annotated, Any, TypedDict
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 
-from course_lib.practice import Case, Exercise
+from course_lib.practice import Case, Exercise, load_quiz
 from course_lib.practice.exercise import BrokenRule
-from whiteboard.display.quiz import Option, Question, Quiz
 
-quiz = Quiz(
-    [
-        Question(
-            "Who decides whether an update replaces a list or extends it?",
-            [
-                Option(
-                    "The node",
-                    "`greet` returned the same list to both states: it replaced in one and extended in the "
-                    "other. A node can insist on replacing, but only with `Overwrite`.",
-                ),
-                Option("The key's reducer", "It is declared once, in the state.", correct=True),
-                Option("The value's type", "A plain list is replaced, like any other value."),
-            ],
-        ),
-        Question(
-            "Two nodes write a key with no reducer, in the same superstep. What happens?",
-            [
-                Option("The slower one wins", "LangGraph does not choose a winner within a superstep."),
-                Option("Both values are kept", "That takes a reducer."),
-                Option(
-                    "The run fails",
-                    "It raises `InvalidUpdateError`, even if the values are equal.",
-                    correct=True,
-                ),
-            ],
-        ),
-        Question(
-            '`log` holds `["a"]` and uses `operator.add`. What should a node return to get `["a", "b"]`?',
-            [
-                Option('`{"log": ["b"]}`', "Only what is new, in a list.", correct=True),
-                Option('`{"log": ["a", "b"]}`', 'The reducer adds that to what is there: `["a", "a", "b"]`.'),
-                Option('`{"log": "b"}`', "A list plus a string is a `TypeError`."),
-            ],
-        ),
-    ]
-)
+quiz = load_quiz("reducers")
 
 
-def _journey_blank() -> object:
-    class Parcel(TypedDict):
-        city: str
-        log: list[str]
-
-    def pack(state: Parcel) -> dict:
-        return {"log": ["packed"]}
-
-    def ship(state: Parcel) -> dict:
-        return {"log": state["log"] + ["sent to " + state["city"]]}
-
-    def build_journey() -> CompiledStateGraph:
-        builder = StateGraph(Parcel)
-        builder.add_node("pack", pack)
-        builder.add_node("ship", ship)
-        builder.add_edge(START, "pack")
-        builder.add_edge("pack", "ship")
-        builder.add_edge("ship", END)
-        return builder.compile()
-
-    return build_journey
-
-
-def _journey_solved() -> object:
-    class Parcel(TypedDict):
-        city: str
-        log: Annotated[list[str], operator.add]
-
-    def pack(state: Parcel) -> dict:
-        return {"log": ["packed"]}
-
-    def ship(state: Parcel) -> dict:
-        return {"log": ["sent to " + state["city"]]}
-
-    def build_journey() -> CompiledStateGraph:
-        builder = StateGraph(Parcel)
-        builder.add_node("pack", pack)
-        builder.add_node("ship", ship)
-        builder.add_edge(START, "pack")
-        builder.add_edge("pack", "ship")
-        builder.add_edge("ship", END)
-        return builder.compile()
-
-    return build_journey
-
-
-mend_journey = Exercise(
+@Exercise.from_solution(
     "Mend the parcel's log",
-    blank=_journey_blank,
-    solved=_journey_solved,
     cases=[
         Case({"city": "Oslo", "log": ["ordered"]}),
         Case({"city": "Lima", "log": ["ordered", "paid"]}),
@@ -112,23 +28,30 @@ mend_journey = Exercise(
         "With that reducer, a node returns only its new entries. Look at `ship` again.",
     ],
 )
+def mend_journey() -> object:
+    class Parcel(TypedDict):
+        city: str
+        log: Annotated[list[str], operator.add]  # blank: log: list[str]
 
+    def pack(state: Parcel) -> dict:
+        return {"log": ["packed"]}
 
-def _basket_blank() -> object:
-    def add_counts(old: dict[str, int], new: dict[str, int]) -> dict[str, int]:
-        raise NotImplementedError
+    def ship(state: Parcel) -> dict:
+        # begin solution
+        # blank: return {"log": state["log"] + ["sent to " + state["city"]]}
+        return {"log": ["sent to " + state["city"]]}
+        # end solution
 
-    return add_counts
+    def build_journey() -> CompiledStateGraph:
+        builder = StateGraph(Parcel)
+        builder.add_node("pack", pack)
+        builder.add_node("ship", ship)
+        builder.add_edge(START, "pack")
+        builder.add_edge("pack", "ship")
+        builder.add_edge("ship", END)
+        return builder.compile()
 
-
-def _basket_solved() -> object:
-    def add_counts(old: dict[str, int], new: dict[str, int]) -> dict[str, int]:
-        merged = dict(old)
-        for item, count in new.items():
-            merged[item] = merged.get(item, 0) + count
-        return merged
-
-    return add_counts
+    return build_journey
 
 
 def _must_leave_its_arguments_alone(add_counts: Any) -> None:
@@ -161,10 +84,8 @@ def _shopping_trip(add_counts: Any) -> CompiledStateGraph:
     return builder.add_edge(START, "add_wanted").add_edge("add_free_tea", END).compile()
 
 
-complete_basket = Exercise(
+@Exercise.from_solution(
     "Complete the basket's reducer",
-    blank=_basket_blank,
-    solved=_basket_solved,
     graph=_shopping_trip,
     cases=[
         Case({"basket": {"mug": 1}, "wanted": {"mug": 2, "teapot": 1}}),
@@ -177,44 +98,20 @@ complete_basket = Exercise(
         "`merged.get(item, 0)` is 0 for an item that is not in the basket yet.",
     ],
 )
+def complete_basket() -> object:
+    def add_counts(old: dict[str, int], new: dict[str, int]) -> dict[str, int]:
+        # begin solution
+        merged = dict(old)
+        for item, count in new.items():
+            merged[item] = merged.get(item, 0) + count
+        return merged
+        # end solution
+
+    return add_counts
 
 
-def _fees_blank() -> object:
-    def build_fees() -> CompiledStateGraph:
-        raise NotImplementedError
-
-    return build_fees
-
-
-def _fees_solved() -> object:
-    class Fees(TypedDict):
-        items: int
-        fees: Annotated[int, operator.add]
-        reasons: Annotated[list[str], operator.add]
-
-    def charge_shipping(state: Fees) -> dict:
-        return {"fees": 4, "reasons": ["shipping"]}
-
-    def charge_wrapping(state: Fees) -> dict:
-        return {"fees": 3 * state["items"], "reasons": ["wrapping"]}
-
-    def build_fees() -> CompiledStateGraph:
-        builder = StateGraph(Fees)
-        builder.add_node("charge_shipping", charge_shipping)
-        builder.add_node("charge_wrapping", charge_wrapping)
-        builder.add_edge(START, "charge_shipping")
-        builder.add_edge(START, "charge_wrapping")
-        builder.add_edge("charge_shipping", END)
-        builder.add_edge("charge_wrapping", END)
-        return builder.compile()
-
-    return build_fees
-
-
-build_two_writers = Exercise(
+@Exercise.from_solution(
     "Build two writers",
-    blank=_fees_blank,
-    solved=_fees_solved,
     cases=[Case({"items": items}) for items in (2, 1, 5)],
     keys=["fees"],
     measures={
@@ -226,3 +123,32 @@ build_two_writers = Exercise(
         "Both keys have two writers, so both need a reducer. `operator.add` adds numbers too.",
     ],
 )
+def build_two_writers() -> object:
+    # begin solution
+    # blank:
+    class Fees(TypedDict):
+        items: int
+        fees: Annotated[int, operator.add]
+        reasons: Annotated[list[str], operator.add]
+
+    def charge_shipping(state: Fees) -> dict:
+        return {"fees": 4, "reasons": ["shipping"]}
+
+    def charge_wrapping(state: Fees) -> dict:
+        return {"fees": 3 * state["items"], "reasons": ["wrapping"]}
+
+    # end solution
+
+    def build_fees() -> CompiledStateGraph:
+        # begin solution
+        builder = StateGraph(Fees)
+        builder.add_node("charge_shipping", charge_shipping)
+        builder.add_node("charge_wrapping", charge_wrapping)
+        builder.add_edge(START, "charge_shipping")
+        builder.add_edge(START, "charge_wrapping")
+        builder.add_edge("charge_shipping", END)
+        builder.add_edge("charge_wrapping", END)
+        return builder.compile()
+        # end solution
+
+    return build_fees

@@ -11,9 +11,10 @@ from langgraph.graph.state import CompiledStateGraph
 
 from course_lib.graphs.agent import build_agent
 from course_lib.models.fake import FakeChatModel
-from course_lib.practice import Case, Exercise, made_up
+from course_lib.practice import Case, Exercise, load_quiz, made_up
 from course_lib.services.stockroom import check_stock, order_status
-from whiteboard.display.quiz import Option, Question, Quiz
+
+quiz = load_quiz("streaming")
 
 
 class _Screen(TypedDict):
@@ -50,31 +51,8 @@ _QUESTIONS = [
 ]
 
 
-def _chat_box_blank() -> object:
-    def chat_text(graph: Any, inputs: dict) -> str:
-        text = ""
-        for piece, _ in graph.stream(inputs, stream_mode="messages"):
-            text += piece.text
-        return text
-
-    return chat_text
-
-
-def _chat_box_solved() -> object:
-    def chat_text(graph: Any, inputs: dict) -> str:
-        text = ""
-        for piece, metadata in graph.stream(inputs, stream_mode="messages"):
-            if metadata["langgraph_node"] == "agent":
-                text += piece.text
-        return text
-
-    return chat_text
-
-
-mend_chat_box = Exercise(
+@Exercise.from_solution(
     "Mend the chat box",
-    blank=_chat_box_blank,
-    solved=_chat_box_solved,
     graph=_on_the_agent,
     cases=_QUESTIONS,
     keys=["shown"],
@@ -84,34 +62,23 @@ mend_chat_box = Exercise(
         'The second item of each pair says where the piece came from, under `"langgraph_node"`.',
     ],
 )
+def mend_chat_box() -> object:
+    def chat_text(graph: Any, inputs: dict) -> str:
+        text = ""
+        # begin solution
+        # blank: for piece, _ in graph.stream(inputs, stream_mode="messages"):
+        # blank:     text += piece.text
+        for piece, metadata in graph.stream(inputs, stream_mode="messages"):
+            if metadata["langgraph_node"] == "agent":
+                text += piece.text
+        # end solution
+        return text
+
+    return chat_text
 
 
-def _tool_log_blank() -> object:
-    def tools_used(graph: Any, inputs: dict) -> list[str]:
-        names: list[str] = []
-        for update in graph.stream(inputs, stream_mode="updates"):
-            if "tools" in update:  # an update is {node: what that node returned}
-                raise NotImplementedError
-        return names
-
-    return tools_used
-
-
-def _tool_log_solved() -> object:
-    def tools_used(graph: Any, inputs: dict) -> list[str]:
-        names: list[str] = []
-        for update in graph.stream(inputs, stream_mode="updates"):
-            if "tools" in update:
-                names += [result.name for result in update["tools"]["messages"]]
-        return names
-
-    return tools_used
-
-
-complete_tool_log = Exercise(
+@Exercise.from_solution(
     "Complete the tool log",
-    blank=_tool_log_blank,
-    solved=_tool_log_solved,
     graph=_on_the_agent,
     cases=[*_QUESTIONS, Case({"question": "Where is order 1041? Where is order 1044?"})],
     keys=["shown"],
@@ -121,34 +88,19 @@ complete_tool_log = Exercise(
         'One update can hold several results, in `update["tools"]["messages"]`. Each has a `.name`.',
     ],
 )
+def complete_tool_log() -> object:
+    def tools_used(graph: Any, inputs: dict) -> list[str]:
+        names: list[str] = []
+        for update in graph.stream(inputs, stream_mode="updates"):
+            # begin solution
+            # blank: if "tools" in update:  # an update is {node: what that node returned}
+            # blank:     raise NotImplementedError
+            if "tools" in update:
+                names += [result.name for result in update["tools"]["messages"]]
+            # end solution
+        return names
 
-
-def _packer_blank() -> object:
-    def build_packer() -> CompiledStateGraph:
-        raise NotImplementedError
-
-    return build_packer
-
-
-def _packer_solved() -> object:
-    class Packing(TypedDict):
-        items: list[str]
-        packed: int
-
-    def pack(state: Packing) -> dict:
-        report = get_stream_writer()
-        for number, item in enumerate(state["items"], start=1):
-            report(f"{number}/{len(state['items'])} {item}")
-        return {"packed": len(state["items"])}
-
-    def build_packer() -> CompiledStateGraph:
-        builder = StateGraph(Packing)
-        builder.add_node("pack", pack)
-        builder.add_edge(START, "pack")
-        builder.add_edge("pack", END)
-        return builder.compile()
-
-    return build_packer
+    return tools_used
 
 
 def _listening_to(build: Any) -> CompiledStateGraph:
@@ -164,10 +116,8 @@ def _listening_to(build: Any) -> CompiledStateGraph:
     return _watching(_Listener, listen)
 
 
-build_progress_reports = Exercise(
+@Exercise.from_solution(
     "Build a graph that reports its progress",
-    blank=_packer_blank,
-    solved=_packer_solved,
     graph=_listening_to,
     cases=[Case({"items": items}) for items in (["teapot", "mug"], ["tray"], ["mug", "mug", "kettle"], [])],
     keys=["reports", "packed"],
@@ -176,45 +126,28 @@ build_progress_reports = Exercise(
         "`enumerate(items, start=1)` numbers the items. The node still has to return `packed`.",
     ],
 )
+def build_progress_reports() -> object:
+    # begin solution
+    # blank:
+    class Packing(TypedDict):
+        items: list[str]
+        packed: int
 
-quiz = Quiz(
-    [
-        Question(
-            "You want to show that a slow node has started. Which mode tells you in time?",
-            [
-                Option("`tasks`", "It sends one event as a node starts, and one as it ends.", correct=True),
-                Option(
-                    "`updates`", "An update is what a node returned, so it comes when the node has ended."
-                ),
-                Option("`values`", "The board comes after a superstep, and names no node."),
-            ],
-        ),
-        Question(
-            "The agent's `updates` stream held exactly one event. What happened?",
-            [
-                Option(
-                    "One tool was called", "That takes three updates: `agent`, `tools` and `agent` again."
-                ),
-                Option(
-                    "The stream was cut short",
-                    "One update is a whole run, if the first reply answers.",
-                ),
-                Option("No tool was called", "The model answered without looking anything up.", correct=True),
-            ],
-        ),
-        Question(
-            "A node calls `model.invoke`. What must change for its words to arrive piece by piece?",
-            [
-                Option("The node must call `model.stream`", "It may, but our `agent` node calls `invoke`."),
-                Option(
-                    "Only the call that runs the graph",
-                    'With `stream_mode="messages"`, LangGraph listens in on the model call.',
-                    correct=True,
-                ),
-                Option(
-                    "The graph needs a checkpointer", "A checkpointer is for memory. Streaming needs none."
-                ),
-            ],
-        ),
-    ]
-)
+    def pack(state: Packing) -> dict:
+        report = get_stream_writer()
+        for number, item in enumerate(state["items"], start=1):
+            report(f"{number}/{len(state['items'])} {item}")
+        return {"packed": len(state["items"])}
+
+    # end solution
+
+    def build_packer() -> CompiledStateGraph:
+        # begin solution
+        builder = StateGraph(Packing)
+        builder.add_node("pack", pack)
+        builder.add_edge(START, "pack")
+        builder.add_edge("pack", END)
+        return builder.compile()
+        # end solution
+
+    return build_packer

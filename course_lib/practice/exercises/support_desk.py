@@ -12,32 +12,10 @@ from langgraph.graph.state import CompiledStateGraph
 from course_lib.graphs.support_desk import branches, classifier, review
 from course_lib.graphs.support_desk.state import Desk
 from course_lib.models.fake import FakeChatModel
-from course_lib.practice import Case, Exercise, made_up
+from course_lib.practice import Case, Exercise, load_quiz, made_up
 from course_lib.services import calculator, python_notes
-from whiteboard.display.quiz import Option, Question, Quiz
 
-
-def _state_blank() -> object:
-    class MyDesk(TypedDict):
-        question: str
-        route: str
-        answer: str
-        attempts: Annotated[int, operator.add]
-        trace: list[str]
-
-    return MyDesk
-
-
-def _state_solved() -> object:
-    class MyDesk(TypedDict):
-        question: str
-        route: str
-        answer: str
-        verdict: dict | None
-        attempts: int
-        trace: Annotated[list[str], operator.add]
-
-    return MyDesk
+quiz = load_quiz("support_desk")
 
 
 def _two_attempts(schema: Any) -> CompiledStateGraph:
@@ -53,10 +31,8 @@ def _two_attempts(schema: Any) -> CompiledStateGraph:
     return StateGraph(schema).add_sequence(steps).add_edge(START, "classify").compile()
 
 
-mend_the_state = Exercise(
+@Exercise.from_solution(
     "Stage 1: mend the state",
-    blank=_state_blank,
-    solved=_state_solved,
     graph=_two_attempts,
     cases=[Case({"question": question}) for question in ("closures", "tuples", "the GIL")],
     hints=[
@@ -65,6 +41,20 @@ mend_the_state = Exercise(
         "Add `verdict`, and move `operator.add` from `attempts` to `trace`.",
     ],
 )
+def mend_the_state() -> object:
+    class MyDesk(TypedDict):
+        question: str
+        route: str
+        answer: str
+        # begin solution
+        # blank: attempts: Annotated[int, operator.add]
+        # blank: trace: list[str]
+        verdict: dict | None
+        attempts: int
+        trace: Annotated[list[str], operator.add]
+        # end solution
+
+    return MyDesk
 
 
 class _Reply(TypedDict):
@@ -72,31 +62,13 @@ class _Reply(TypedDict):
     route: str
 
 
-def _label_blank() -> object:
-    def my_label(reply: str) -> str:
-        # Return "math", "search" or "code".
-        raise NotImplementedError
-
-    return my_label
-
-
-def _label_solved() -> object:
-    def my_label(reply: str) -> str:
-        label = reply.lower().strip(" \n.*")
-        return label if label in ("math", "code") else "search"
-
-    return my_label
-
-
 def _reading(read: Any) -> CompiledStateGraph:
     graph = StateGraph(_Reply).add_node("classify", lambda state: {"route": read(state["reply"])})
     return graph.add_edge(START, "classify").compile()
 
 
-read_the_label = Exercise(
+@Exercise.from_solution(
     "Stage 2: read the label",
-    blank=_label_blank,
-    solved=_label_solved,
     graph=_reading,
     cases=[
         Case({"reply": reply})
@@ -110,29 +82,15 @@ read_the_label = Exercise(
         "`str.strip` takes the characters to remove from both ends.",
     ],
 )
+def read_the_label() -> object:
+    def my_label(reply: str) -> str:
+        # blank: # Return "math", "search" or "code".
+        # begin solution
+        label = reply.lower().strip(" \n.*")
+        return label if label in ("math", "code") else "search"
+        # end solution
 
-
-def _branch_blank() -> object:
-    def my_math(state: dict, model: BaseChatModel, calculate: Callable) -> dict:
-        order = ("system", "Write the question as an arithmetic expression.")
-        expression = model.invoke([order, ("human", state["question"])]).text
-        # Calculate, then return answer, attempts and one line of trace.
-        raise NotImplementedError(expression)
-
-    return my_math
-
-
-def _branch_solved() -> object:
-    def my_math(state: dict, model: BaseChatModel, calculate: Callable) -> dict:
-        order = ("system", "Write the question as an arithmetic expression.")
-        expression = model.invoke([order, ("human", state["question"])]).text
-        try:
-            answer = calculate(expression)
-        except ValueError as error:
-            answer = str(error)
-        return {"answer": answer, "attempts": state["attempts"] + 1, "trace": [f"math: {expression}"]}
-
-    return my_math
+    return my_label
 
 
 def _one_branch(branch: Any) -> CompiledStateGraph:
@@ -141,10 +99,8 @@ def _one_branch(branch: Any) -> CompiledStateGraph:
     return graph.add_edge(START, "math").compile()
 
 
-write_a_branch = Exercise(
+@Exercise.from_solution(
     "Stage 3: write a branch",
-    blank=_branch_blank,
-    solved=_branch_solved,
     graph=_one_branch,
     cases=[
         Case({"question": "What is 15% of 80?", "attempts": 0, "trace": ["classify: math"]}),
@@ -158,33 +114,21 @@ write_a_branch = Exercise(
         "`attempts` has no reducer, so return the new total. `trace` has one, so return only the new line.",
     ],
 )
+def write_a_branch() -> object:
+    def my_math(state: dict, model: BaseChatModel, calculate: Callable) -> dict:
+        order = ("system", "Write the question as an arithmetic expression.")
+        expression = model.invoke([order, ("human", state["question"])]).text
+        # begin solution
+        # blank: # Calculate, then return answer, attempts and one line of trace.
+        # blank: raise NotImplementedError(expression)
+        try:
+            answer = calculate(expression)
+        except ValueError as error:
+            answer = str(error)
+        return {"answer": answer, "attempts": state["attempts"] + 1, "trace": [f"math: {expression}"]}
+        # end solution
 
-
-def _wiring_blank() -> object:
-    def wire_desk(schema: type, nodes: dict, routers: dict) -> CompiledStateGraph:
-        raise NotImplementedError
-
-    return wire_desk
-
-
-def _wiring_solved() -> object:
-    def wire_desk(schema: type, nodes: dict, routers: dict) -> CompiledStateGraph:
-        graph: StateGraph = StateGraph(schema)
-        for name, node in nodes.items():
-            graph.add_node(name, node)
-        graph.add_edge(START, "classify")
-        graph.add_conditional_edges(
-            "classify",
-            routers["classify"],
-            {"math": "math", "search": "search", "code": "code", "refused": "format"},
-        )
-        for branch in ("math", "search", "code"):
-            graph.add_edge(branch, "validate")
-        graph.add_conditional_edges("validate", routers["validate"], {"retry": "search", "done": "format"})
-        graph.add_edge("format", END)
-        return graph.compile()
-
-    return wire_desk
+    return my_math
 
 
 def _with_the_desks_parts(wire: Any) -> CompiledStateGraph:
@@ -200,10 +144,8 @@ def _with_the_desks_parts(wire: Any) -> CompiledStateGraph:
     return wire(Desk, nodes, {"classify": classifier.pick_branch, "validate": review.after_validate})
 
 
-wire_the_desk = Exercise(
+@Exercise.from_solution(
     "Stage 4: wire the desk",
-    blank=_wiring_blank,
-    solved=_wiring_solved,
     graph=_with_the_desks_parts,
     cases=[
         Case({"question": question})
@@ -220,38 +162,23 @@ wire_the_desk = Exercise(
         "Each of the three branches has a fixed edge to `validate`.",
     ],
 )
+def wire_the_desk() -> object:
+    def wire_desk(schema: type, nodes: dict, routers: dict) -> CompiledStateGraph:
+        # begin solution
+        graph: StateGraph = StateGraph(schema)
+        for name, node in nodes.items():
+            graph.add_node(name, node)
+        graph.add_edge(START, "classify")
+        graph.add_conditional_edges(
+            "classify",
+            routers["classify"],
+            {"math": "math", "search": "search", "code": "code", "refused": "format"},
+        )
+        for branch in ("math", "search", "code"):
+            graph.add_edge(branch, "validate")
+        graph.add_conditional_edges("validate", routers["validate"], {"retry": "search", "done": "format"})
+        graph.add_edge("format", END)
+        return graph.compile()
+        # end solution
 
-quiz = Quiz(
-    [
-        Question(
-            "The classifier replies `Poetry.` What happens?",
-            [
-                Option("The run fails with `KeyError`", "It would, if the raw reply reached the path map."),
-                Option("`search` runs", "`read_label` turns any unknown reply into `search`.", correct=True),
-                Option("`classify` runs again", "No edge leads back to `classify`."),
-            ],
-        ),
-        Question(
-            "A validator complains about every answer. How many attempts does the desk make?",
-            [
-                Option("One", "The first complaint sends the question to `search`."),
-                Option("Two", "Then `after_validate` says `done`, whatever the verdict.", correct=True),
-                Option(
-                    "As many as the recursion limit allows", "The `attempts` counter ends it long before."
-                ),
-            ],
-        ),
-        Question(
-            "`search` and `code` both write `attempts` in one superstep. It has no reducer. What happens?",
-            [
-                Option("The last write wins", "That holds only for writes in different supersteps."),
-                Option("Nothing, if both write 1", "LangGraph refuses two writes even when they are equal."),
-                Option(
-                    "The run fails",
-                    "Every key with two writers in one superstep needs a reducer.",
-                    correct=True,
-                ),
-            ],
-        ),
-    ]
-)
+    return wire_desk

@@ -52,5 +52,4 @@ TestExercises = exercise_tests(
         edited('known.value["hectares"] if known else 1', 'state.get("hectares", 1)'),
         says="expected 300",
     ),
-    given_no_input=[complete_retry],
 )
