@@ -2,15 +2,47 @@
 
 import operator
 import random
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, make_dataclass
+from enum import Enum
 from typing import Annotated, TypedDict
 
+from langgraph.func import task
 from langgraph.graph import END, START, StateGraph
+from langgraph.managed import RemainingSteps
 from langgraph.types import Command, Send
+from pydantic import BaseModel, create_model
 
 
 class State(TypedDict):
     log: Annotated[list, operator.add]
+
+
+class ManagedState(State):
+    remaining_steps: RemainingSteps
+
+
+class Subscriptable:
+    def __getitem__(self, key):
+        return getattr(self, key)
+
+
+@dataclass
+class DataclassState(Subscriptable):
+    log: Annotated[list, operator.add]
+
+
+class PydanticState(BaseModel, Subscriptable):
+    log: Annotated[list, operator.add]
+
+
+@task
+def helper(name):
+    return str.__str__(name)
+
+
+def named(rng, names):
+    """Plain names, or the members of an enum of text."""
+    return list(Enum("Step", {name.upper(): name for name in names}, type=str)) if rng.random() < 0.3 else names
 
 
 @dataclass
@@ -22,11 +54,11 @@ class Witness:
 
 
 def tangled(seed, witness, depth=0):
-    """Any mix of edges, routers, loops, joins, deferred nodes, Send, Command and subgraphs."""
+    """Any mix of edges, routers, loops, joins, deferred nodes, Send, Command, tasks and subgraphs."""
     rng = random.Random(seed)
-    names = [f"n{depth}{letter}" for letter in "abcdefg"[: rng.randint(2, 7)]]
+    names = named(rng, [f"n{depth}{letter}" for letter in "abcdefg"[: rng.randint(2, 7)]])
     rng.shuffle(names)
-    builder = StateGraph(State)
+    builder = StateGraph(rng.choice([State, ManagedState, DataclassState, PydanticState]))
     fixed = {name: set() for name in names}
 
     def note(config, source, targets):
@@ -47,12 +79,14 @@ def tangled(seed, witness, depth=0):
         return chosen
 
     def node(name, options, inner):
+        calls_task = rng.random() < 0.15
+
         def run(state, config):
             witness.runs.append((depth, config["metadata"]["langgraph_step"], name, list(state["log"])))
             note(config, name, fixed[name])
             if inner:
                 inner.invoke({"log": []})
-            update = {"log": [name]}
+            update = {"log": [helper(name).result() if calls_task else str.__str__(name)]}
             return Command(update=update, goto=choose(name, options, config, state)) if options else update
 
         return run
@@ -91,10 +125,20 @@ def well_formed(seed, depth=0):
         laps: Annotated[int, operator.add]
         last: str
 
-    builder = StateGraph(Blocks)
+    class Last(TypedDict):
+        last: str
+        remaining_steps: RemainingSteps
+
+    keys = Blocks.__annotations__
+    schemas = [
+        Blocks,
+        make_dataclass("Blocks", [(key, kind, None) for key, kind in keys.items()], bases=(Subscriptable,)),
+        create_model("Blocks", __base__=PydanticState, laps=(keys["laps"], 0), last=(str, "")),
+    ]
+    builder, names = StateGraph(rng.choice(schemas)), iter(named(rng, [f"n{index}" for index in range(100)]))
 
     def add(action=None, **options):
-        name = f"n{len(builder.nodes)}"
+        name = next(names)
         builder.add_node(name, action or (lambda state: {"log": [name]}), **options)
         return name
 
@@ -146,7 +190,19 @@ def well_formed(seed, depth=0):
         builder.add_edge(source, name := add(lambda state: {"log": inner.invoke({"log": []})["log"]}))
         return name
 
+    def calling(source):
+        builder.add_edge(source, name := add(lambda state: {"log": [helper("called").result()]}))
+        return name
+
+    def handoff(source):
+        def leave(state):
+            return Command(graph=Command.PARENT, goto=exit_, update={**state, "last": "handed over"})
+
+        exit_, inner = add(), StateGraph(Last).add_node(leave).add_edge(START, "leave").compile()
+        builder.add_edge(source, add(inner, destinations=(exit_,)))
+        return exit_
+
     last = chain(START, 1)
     for _ in range(rng.randint(1, 4)):
-        last = rng.choice([fork, branch, command, loop, fan_out, *[nested] * (depth < 1)])(last)
+        last = rng.choice([fork, branch, command, loop, fan_out, calling, handoff, *[nested] * (depth < 1)])(last)
     return builder.add_edge(last, END)

@@ -116,16 +116,13 @@ def test_a_finished_sibling_comes_back_with_its_writes_and_an_answer_is_written_
     assert [channels_written(task) for task in steps[-1][1]] == [["__resume__", "n"], ["log"]]
 
 
-def test_cache_hits_and_errors_pass_through_put_writes(monkeypatch):
-    seen, real = [], _loop.PregelLoop.put_writes
-
-    def put_writes(self, task_id, writes, *, cached=False):
-        seen.append((writes[0][0], cached))
-        real(self, task_id, writes, cached=cached)
-
+def test_cache_hits_and_errors_pass_through_output_writes(monkeypatch):
+    seen = []
     builder = wired("START>a>b", a=(logs("a"), {"cache_policy": CachePolicy()}), b=lambda state: 1 / 0)
     graph = builder.compile(cache=InMemoryCache())
-    monkeypatch.setattr(_loop.PregelLoop, "put_writes", put_writes)
+    monkeypatch.setattr(
+        _loop.PregelLoop, "output_writes", lambda self, _, writes, cached=False: seen.append((writes[0][0], cached))
+    )
     for _ in range(2):
         with pytest.raises(ZeroDivisionError):
             graph.invoke({})
@@ -142,12 +139,10 @@ def test_a_called_task_joins_its_callers_step(steps):
     assert (called.path[-1], called.input, list(called.writes)) == (True, ((2,), {}), [("__return__", 4)])
 
 
-def test_a_checkpoint_says_when_it_is_an_edit_and_when_it_has_been_left_behind(steps):
+def test_a_checkpoint_says_when_it_is_an_edit_and_of_which_checkpoint():
     graph = wired("START>a>b").compile(checkpointer=InMemorySaver())
     graph.invoke({}, thread())
     earlier = list(graph.get_state_history(thread()))[1].config
-    graph.invoke(None, earlier)
-    assert steps[-1][0]._addressed_checkpoint_superseded
     edited = graph.get_state(graph.update_state(earlier, {"n": 1}))
     assert (edited.metadata["source"], edited.parent_config) == ("update", earlier)
 

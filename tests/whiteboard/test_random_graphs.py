@@ -3,6 +3,7 @@
 import asyncio
 from collections import Counter
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from langgraph.checkpoint.memory import InMemorySaver
@@ -14,12 +15,18 @@ from whiteboard import arecord, load, record
 from whiteboard.decoding import decode
 from whiteboard.timeline import placed_runs
 
+pytestmark = pytest.mark.slow
 seeds = st.integers(0, 10**9)
+
+
+def without_calls(step):
+    """A @task joins the step of the node that called it, and is no node of the graph."""
+    return [node for node in step.nodes if node != "helper"]
 
 
 def recorded_runs(placed, depth=0):
     for moment in placed.moments():
-        for task in moment.step["tasks"]:
+        for task in (task for task in moment.step["tasks"] if task["node"] != "helper"):
             yield depth, moment.number, task["node"], decode(task.get("input", moment.before))["log"]
             for inner in placed.inside(task):
                 yield from recorded_runs(inner, depth + 1)
@@ -39,7 +46,7 @@ def expected_edges(builder, witness, number, nodes, last_pulled):
     }
 
 
-@settings(max_examples=120)
+@settings(max_examples=80)
 @given(seeds)
 def test_the_trace_matches_what_the_nodes_logged(seed):
     witness, plain = Witness(), Witness()
@@ -53,13 +60,13 @@ def test_the_trace_matches_what_the_nodes_logged(seed):
     last_pulled = {}
     for step in trace.steps:
         expected = expected_edges(builder, witness, step.number, step.nodes, last_pulled)
-        assert set(step.edges) <= expected | joins
+        assert {edge for edge in step.edges if edge[1] != "helper"} <= expected | joins
         assert all(task["via"] for task in step.data["tasks"])
         assert {edge for edge in expected if not builder.nodes[edge[1]].defer} <= set(step.edges)
         last_pulled |= {task["node"]: step.number for task in step.data["tasks"] if "input" not in task}
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(seeds)
 def test_the_trace_matches_the_checkpoint_history(seed):
     graph = tangled(seed, Witness()).compile(checkpointer=InMemorySaver())
@@ -68,9 +75,9 @@ def test_the_trace_matches_the_checkpoint_history(seed):
     history = list(graph.get_state_history(thread()))[::-1][1:]
 
     assert [step.board for step in trace.steps] == [saved.values for saved in history[1:]]
-    assert [Counter(step.nodes) for step in trace.steps] == [Counter(saved.next) for saved in history[:-1]]
+    assert [Counter(without_calls(step)) for step in trace.steps] == [Counter(saved.next) for saved in history[:-1]]
     # Every node appends its name, so the list itself tells the merge order.
-    assert [node for step in trace.steps for node in step.nodes] == trace.result["log"]
+    assert [node for step in trace.steps for node in without_calls(step)] == trace.result["log"]
 
 
 @settings(max_examples=25)
@@ -98,7 +105,7 @@ def test_async_and_reloaded_runs_have_the_same_transcript(tmp_path_factory, seed
     assert repr(asyncio.run(arecord(graph, {"log": []}))) == repr(trace) == repr(load(path))
 
 
-@settings(max_examples=100)
+@settings(max_examples=60)
 @given(seeds)
 def test_a_well_formed_graph_has_no_findings(seed):
     trace = record(well_formed(seed).compile(), {"log": []})

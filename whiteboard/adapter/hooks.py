@@ -101,8 +101,13 @@ class _Watching(_loop.PregelLoop):
                 self._tell(RunLog.merged)
 
     def put_writes(self, task_id: str, writes: Any, **options: Any) -> None:
-        self._tell(_note_writes, task_id, writes, options.get("cached", False))
+        self._tell(_note_errors, task_id, writes)
         super().put_writes(task_id, writes, **options)
+
+    def output_writes(self, task_id: str, writes: Any, *, cached: bool = False) -> None:
+        if cached:
+            self._tell(_note_cache_hit, task_id)
+        super().output_writes(task_id, writes, cached=cached)
 
     def accept_push(self, task: Any, write_idx: int, call: Any = None) -> Any:
         """A node or an entrypoint has called a @task."""
@@ -119,13 +124,15 @@ class _Watching(_loop.PregelLoop):
         return handler
 
 
-def _note_writes(log: RunLog, task_id: str, writes: Any, cached: bool) -> None:
-    if task := log.tasks.get(task_id):
-        if cached:
-            task.entry["status"] = "cached"
-        for channel, value in writes:
-            if channel == ERROR:
-                task.raised(value)
+def _note_errors(log: RunLog, task_id: str, writes: Any) -> None:
+    for channel, value in writes:
+        if channel == ERROR and task_id in log.tasks:
+            log.tasks[task_id].raised(value)
+
+
+def _note_cache_hit(log: RunLog, task_id: str) -> None:
+    if task_id in log.tasks and log.tasks[task_id].entry["status"] == "unfinished":
+        log.tasks[task_id].entry["status"] = "cached"
 
 
 def _note_task_call(log: RunLog, caller: Any, called: Any) -> Any:

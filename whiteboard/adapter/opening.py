@@ -39,9 +39,10 @@ def opening_of(loop: Any, keys: list[str], arrows: Arrows, marks: dict[str, Chec
     if loop.checkpoint_metadata.get("source") == "update":
         opening["edited"] = True
     mark = _mark_of(loop, marks) if saved else None
-    if not loop.is_nested and (
-        loop._addressed_checkpoint_superseded or mark and mark.followed and "edited" in opening
-    ):
+    picked = "edited" in opening or loop.config[CONF].get("checkpoint_id")
+    # Before LangGraph 1.2.18 the loop does not say so, and only the timeline can show a fork.
+    superseded = getattr(loop, "_addressed_checkpoint_superseded", False)
+    if not loop.is_nested and (superseded or mark and mark.followed and picked):
         opening["kind"] = "fork"
         opening.pop("abandoned", None)  # the thread had gone on from there, so nothing was waiting
         if mark:

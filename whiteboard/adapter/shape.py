@@ -206,7 +206,7 @@ def _edges(graph: Pregel, builder: Any) -> Iterator[Edge]:
             for target in builder.nodes[source].ends or ():
                 if target in graph.nodes or target == END:
                     yield Edge(source=source, target=target, kind="command")
-        if handler := node.error_handler_node:
+        if handler := getattr(node, "error_handler_node", None):
             yield Edge(source=source, target=handler, kind="error")
 
 
