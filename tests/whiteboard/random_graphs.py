@@ -42,7 +42,9 @@ def helper(name):
 
 def named(rng, names):
     """Plain names, or the members of an enum of text."""
-    return list(Enum("Step", {name.upper(): name for name in names}, type=str)) if rng.random() < 0.3 else names
+    return (
+        list(Enum("Step", {name.upper(): name for name in names}, type=str)) if rng.random() < 0.3 else names
+    )
 
 
 @dataclass
@@ -204,5 +206,7 @@ def well_formed(seed, depth=0):
 
     last = chain(START, 1)
     for _ in range(rng.randint(1, 4)):
-        last = rng.choice([fork, branch, command, loop, fan_out, calling, handoff, *[nested] * (depth < 1)])(last)
+        last = rng.choice([fork, branch, command, loop, fan_out, calling, handoff, *[nested] * (depth < 1)])(
+            last
+        )
     return builder.add_edge(last, END)

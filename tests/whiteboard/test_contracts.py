@@ -121,7 +121,9 @@ def test_cache_hits_and_errors_pass_through_output_writes(monkeypatch):
     builder = wired("START>a>b", a=(logs("a"), {"cache_policy": CachePolicy()}), b=lambda state: 1 / 0)
     graph = builder.compile(cache=InMemoryCache())
     monkeypatch.setattr(
-        _loop.PregelLoop, "output_writes", lambda self, _, writes, cached=False: seen.append((writes[0][0], cached))
+        _loop.PregelLoop,
+        "output_writes",
+        lambda self, _, writes, cached=False: seen.append((writes[0][0], cached)),
     )
     for _ in range(2):
         with pytest.raises(ZeroDivisionError):

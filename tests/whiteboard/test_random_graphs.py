@@ -75,7 +75,9 @@ def test_the_trace_matches_the_checkpoint_history(seed):
     history = list(graph.get_state_history(thread()))[::-1][1:]
 
     assert [step.board for step in trace.steps] == [saved.values for saved in history[1:]]
-    assert [Counter(without_calls(step)) for step in trace.steps] == [Counter(saved.next) for saved in history[:-1]]
+    assert [Counter(without_calls(step)) for step in trace.steps] == [
+        Counter(saved.next) for saved in history[:-1]
+    ]
     # Every node appends its name, so the list itself tells the merge order.
     assert [node for step in trace.steps for node in without_calls(step)] == trace.result["log"]
 

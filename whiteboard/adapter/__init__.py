@@ -1,1 +1,11 @@
-"""Watching one real run of a graph. `hooks` is the only part that reaches into LangGraph's loop."""
+"""The only part of the whiteboard that touches LangGraph's private names. What leaves it is plain data."""
+
+from importlib import import_module
+
+from .tested import misfit
+
+try:
+    for _module in ("hooks", "history"):
+        import_module(f"{__name__}.{_module}")
+except (ImportError, AttributeError) as error:
+    raise ImportError(misfit(str(error))) from error
