@@ -11,20 +11,23 @@ from pydantic import BaseModel, Field
 
 WRITE = "Write a short product description, in two sentences, using only the context."
 REVISE = "Revise the draft to follow the feedback, using only the context. Reply with the new draft."
-GRADE = """Grade the draft from 0 to 10. Keep 9 and 10 for outstanding style.
-As feedback, name the first criterion that it misses.
-Criteria:
-- mentions the material
-- mentions the size
-- mentions the price
-- mentions the warranty"""
+GRADE = "Check the draft. Answer each question with true or false, going only by the words of the draft."
 
 
 class Review(BaseModel):
-    """A grade for a draft."""
+    """Which facts a draft gives."""
 
-    feedback: str = Field(description="The first criterion that the draft misses", max_length=300)
-    score: int = Field(ge=0, le=10)
+    material: bool = Field(description="Does the draft mention the material?")
+    size: bool = Field(description="Does the draft mention the size?")
+    price: bool = Field(description="Does the draft mention the price?")
+    warranty: bool = Field(description="Does the draft mention the warranty?")
+
+
+def add_up(review: Review) -> dict:
+    """4 points for any draft, and one for each fact. The last 2 are for style, which is not measured."""
+    missing = [fact for fact, is_given in review if not is_given]
+    feedback = f"Mention the {missing[0]}." if missing else "Improve the style."
+    return {"score": 8 - len(missing), "feedback": feedback}
 
 
 class State(TypedDict):
@@ -62,8 +65,7 @@ def build_review_loop(
 
     def critic(state: State) -> dict:
         prompt = [SystemMessage(GRADE), HumanMessage(f"Draft:\n{state['draft']}")]
-        review = Review.model_validate(judge.invoke(prompt))
-        return {"score": review.score, "feedback": review.feedback}
+        return add_up(Review.model_validate(judge.invoke(prompt)))
 
     def reviser(state: State) -> dict:
         request = f"Draft:\n{state['draft']}\n\nFeedback:\n{state['feedback']}"

@@ -1,4 +1,4 @@
-"""Lesson 6: a node that writes to the board and says who goes next, both in one `Command`."""
+"""Lesson 6: a node that updates the state and says who goes next, both in one `Command`."""
 
 from typing import Literal, TypedDict
 

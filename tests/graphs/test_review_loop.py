@@ -1,7 +1,8 @@
 import pytest
 from langgraph.errors import GraphRecursionError
 
-from course_lib.graphs.review_loop import REVISE, build_review_loop
+from course_lib.graphs.review_loop import REVISE, Review, build_review_loop
+from course_lib.models import ScriptedModel
 from course_lib.models.fake import FakeChatModel
 from course_lib.services.stockroom import product_notes
 from whiteboard import record
@@ -48,10 +49,10 @@ def test_without_the_feedback_the_draft_does_not_improve():
 
 def test_a_fact_that_the_notes_lack_is_not_invented():
     unpriced = loop(8, look_up=lambda topic: product_notes(topic).replace("The price is $24.", ""))
-    board = unpriced.invoke(TEAPOT)
-    assert board["outcome"] == "not passed"
-    assert "price" in board["feedback"]
-    assert "price" not in board["draft"]
+    state = unpriced.invoke(TEAPOT)
+    assert state["outcome"] == "not passed"
+    assert "price" in state["feedback"]
+    assert "price" not in state["draft"]
 
 
 def test_eleven_supersteps_need_a_limit_of_twelve():
@@ -64,3 +65,10 @@ def test_the_default_limit_is_the_one_that_the_lesson_quotes():
     from langgraph._internal._config import DEFAULT_RECURSION_LIMIT
 
     assert DEFAULT_RECURSION_LIMIT == 10_007
+
+
+@pytest.mark.parametrize(("says", "score"), [(True, 8), (False, 4)], ids=["always yes", "always no"])
+def test_a_pass_mark_of_9_takes_every_lap_whatever_the_critic_says(says, score):
+    review = dict.fromkeys(Review.model_fields, says)
+    state = build_review_loop(ScriptedModel(["A draft.", review] * 5), product_notes, 9).invoke(TEAPOT)
+    assert (state["laps"], state["score"], state["outcome"]) == (4, score, "not passed")
