@@ -1,42 +1,120 @@
 """One plain sentence for each part of a trace: what happened, and why."""
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from .schema import END, START, Edge, Error, Run, Step, Task, TraceData, Waiting
+from .resumption import answers_given, answers_used, is_by_id, lost_handoffs, passed_over, stale_answer
+from .schema import END, ROOT, START, Edge, Error, Run, Step, Task, ToolRun, TraceData, Value, Waiting
 from .values import count, listing, name_of, printable, show
 
 
 def narrated(data: TraceData) -> dict[str, Any]:
-    """A copy of the data in which each opening, step and ending has a `say`."""
-    return {**data, "runs": [_narrated_run(run, later=index > 0) for index, run in enumerate(data["runs"])]}
+    """A copy of the data in which each opening, step and ending has a `say`, and some tasks have `remarks`."""
+    runs = data["runs"]
+    return {**data, "runs": [_narrated_run(run, runs[:index]) for index, run in enumerate(runs)]}
 
 
-def _narrated_run(run: Run, later: bool = False) -> dict[str, Any]:
-    def told(task: Task) -> Any:
-        return (
-            {**task, "inner": [_narrated_run(inner) for inner in task["inner"]]} if "inner" in task else task
-        )
-
+def _narrated_run(run: Run, earlier: Sequence[Run] = ()) -> dict[str, Any]:
+    opening: dict[str, Any] = {**run["opening"], "say": say_opening(run, earlier)}
+    if skipped := passed_over(run, earlier):
+        opening["skipped"] = skipped
     ending = {key: value for key, value in run["ending"].items() if key not in ("checkpoint", "arrows")}
     return {
         **{key: value for key, value in run.items() if key != "result"},
-        "opening": {**run["opening"], "say": say_opening(run, later)},
+        "opening": opening,
         "steps": [
-            {**step, "tasks": [told(task) for task in step["tasks"]], "say": say_step(step)}
+            {**step, "tasks": [_narrated_task(task) for task in step["tasks"]], "say": say_step(step)}
             for step in run["steps"]
         ],
-        "ending": {**ending, "say": say_ending(run, later)},
+        "ending": {**ending, "say": say_ending(run, bool(earlier))},
     }
 
 
-def say_opening(run: Run, later: bool) -> str:
-    sentence = _how_it_began(run, later)
-    return (
-        f"On another thread, {sentence[0].lower()}{sentence[1:]}"
-        if run["opening"].get("switched")
-        else sentence
+def _narrated_task(task: Task) -> Any:
+    added: dict[str, Any] = (
+        {"inner": [_narrated_run(run) for run in task["inner"]]} if "inner" in task else {}
     )
+    if remarks := list(remarks_on(task)):
+        added["remarks"] = remarks
+    if lost := lost_handoffs(task):
+        added["lost_handoffs"] = [target for _, target in lost]
+    return {**task, **added} if added else task
+
+
+def remarks_on(task: Task) -> Iterator[str]:
+    """What a task did that its update does not show."""
+    node, asked = task["node"], task.get("asked", [])
+    for question in asked:
+        if "answer" not in question and task["status"] == "done":
+            yield f"{node} called interrupt({show(question['question'], 60)}), and the pause was caught"
+        elif "answer" in question and len(asked) > 1:
+            yield f"{node} got the answer {_beside_question(question['answer'], question['question'])}"
+    for run in sorted(task.get("tool_runs", ()), key=lambda run: run.get("id", "")):
+        called = show({"type": "tool_call", "name": run["name"], "args": run["args"]})
+        if isinstance(goto := _command_fields(run.get("result")).get("goto"), str):
+            yield f"the tool {run['name']} returned a Command with goto={name_of(goto)}"
+        elif "result" in run and (task["status"] in ("paused", "failed") or _was_altered(task, run)):
+            yield f"the tool ran as {called} and returned {show(run['result'], 60)}"
+    for _, target in lost_handoffs(task):
+        yield f"the handoff to {name_of(target)} was lost, since only one Command gets out of {node}"
+    for key, value in task.get("dropped", ()):
+        if key == ROOT:
+            yield f"dropped, since an update must be a dict of keys: {show(value, 60)}"
+
+
+def _command_fields(value: Value) -> dict[str, Value]:
+    return (
+        value["fields"]
+        if isinstance(value, dict) and (value.get("$"), value.get("type")) == ("record", "Command")
+        else {}
+    )
+
+
+def _was_altered(task: Task, run: ToolRun) -> bool:
+    """Whether a wrapper changed the call that create_agent sent to its tools node."""
+    match task.get("input"):
+        case [{"type": "tool_call", "id": call_id, "name": name, "args": args}] if call_id == run.get("id"):
+            return (name, args) != (run["name"], run["args"])
+    return False
+
+
+def _beside_question(answer: Value, question: Value) -> str:
+    return f"{show(answer, 60)} to {show(question, 60)}"
+
+
+def say_opening(run: Run, earlier: Sequence[Run]) -> str:
+    """`earlier` are the runs before it on the timeline."""
+    opening, sentence = run["opening"], _how_it_began(run, bool(earlier))
+    if opening.get("switched"):
+        sentence = f"On another thread, {sentence[0].lower()}{sentence[1:]}"
+    command = opening.get("command", {})
+    if "update" in command:
+        sentence += f" The input is a Command with the update {show(command['update'], 60)}."
+    if stale := stale_answer(run):
+        sentence += (
+            f" That answer is not used: interrupt() returns the earlier one, {show(stale['answer'], 60)}."
+        )
+    skipped = passed_over(run, earlier)
+    if acted_as := [node for node in skipped if node in opening.get("as_nodes", ())]:
+        sentence += f" The edit stands in for {listing(acted_as)}, which is skipped."
+    elif skipped:
+        sentence += (
+            f" After the edit, {listing(skipped)} {'is' if len(skipped) == 1 else 'are'} no longer next."
+        )
+    return sentence
+
+
+def _answers(run: Run) -> str:
+    """Interrupt ids say nothing to a reader, so an answer by id is told with its question."""
+    value = run["opening"].get("value")
+    if not value or not is_by_id(value):
+        return f"the answer {show(value, 60)}"
+    given = answers_given(run) or list(value.values())
+    used = [asked for asked in answers_used(run) if asked["answer"] in given]
+    told = [_beside_question(asked["answer"], asked["question"]) for asked in used]
+    told += [show(answer, 60) for answer in given if all(answer != asked["answer"] for asked in used)]
+    return f"the {'answer' if len(given) == 1 else 'answers'} {listing(told)}"
 
 
 def _how_it_began(run: Run, later: bool) -> str:
@@ -44,10 +122,12 @@ def _how_it_began(run: Run, later: bool) -> str:
     edited = ", as edited by update_state" if opening.get("edited") else ""
     on_edited = ", on a state that update_state edited" if edited else ""
     match opening["kind"]:
+        case "saved":
+            return "update_state edited the saved state." if edited else "The thread holds this saved state."
         case "resume" if opening.get("unasked"):
-            return f"The run is given the answer {show(opening.get('value'), 60)}, but nothing was waiting for one."
+            return f"The run is given {_answers(run)}, but nothing was waiting for one."
         case "resume":
-            return f"The run is resumed with the answer {show(opening.get('value'), 60)}{on_edited}."
+            return f"The run is resumed with {_answers(run)}{on_edited}."
         case "continue":
             return f"The run goes on from its saved state{edited}."
         case "fork":
@@ -59,7 +139,8 @@ def _how_it_began(run: Run, later: bool) -> str:
                 if origin
                 else "the input"
             )
-            given = f", and is given {show(opening['value'], 60)}" if "value" in opening else ""
+            value = _answers(run) if answers_given(run) else show(opening.get("value"), 60)
+            given = f", and is given {value}" if "value" in opening else ""
             return f"A fork: the run starts again from {place}{edited}{given}."
     if run["ending"].get("error", {}).get("where") in ("input", "reducer", "router") and not run["steps"]:
         return "The run could not start on this input."
@@ -190,6 +271,8 @@ def say_ending(run: Run, later: bool) -> str:
 
 
 def _say_finish(run: Run, later: bool) -> str:
+    if run["opening"]["kind"] == "saved" and not run["steps"]:
+        return "Nothing is left to run."
     if not run["steps"]:
         chosen = [edge for edge in run["opening"].get("ends", ()) if edge["kind"] != "fixed"]
         return f"No node ran, because {listing(map(_cause, chosen)) or 'nothing was left to do'}."

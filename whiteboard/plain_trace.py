@@ -6,7 +6,7 @@ from typing import Any
 from . import faults
 from .boards import Boards
 from .decoding import decode
-from .findings import Finding, findings_of
+from .findings import OWN_FAULT, Finding, findings_of
 from .narration import narrated
 from .schema import ModelCall, Status, TraceData
 from .schema import Step as StepData
@@ -87,7 +87,7 @@ class PlainTrace:
             return [self._own_fault(faults.report("looking for mistakes", error))]
 
     def _own_fault(self, text: str) -> Finding:
-        return Finding("note", len(self.steps), text)
+        return Finding("note", len(self.steps), text, OWN_FAULT)
 
     def assert_ok(self) -> None:
         """For tests: raises AssertionError, with the transcript, if the run failed, was stopped or has a mistake."""
@@ -106,7 +106,9 @@ class PlainTrace:
 
     def view(self) -> dict[str, Any]:
         """What the player is given: the data, with a sentence for each part, and the findings."""
-        findings = [{"level": found.level, "step": found.step, "text": found.text} for found in self.findings]
+        findings = [
+            {**vars(found), "where": found.where and found.where._asdict()} for found in self.findings
+        ]
         return {**narrated(self.data), "findings": findings}
 
     def __repr__(self) -> str:

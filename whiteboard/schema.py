@@ -25,6 +25,7 @@ FORMAT = "langgraph-whiteboard-trace"
 VERSION = 2  # a version 1 file holds this data as it is; from version 2 on, a file is packed (see `packing`)
 START = "__start__"
 END = "__end__"
+ROOT = "__root__"  # the one key of a state that declares none, such as StateGraph(dict)
 ANY_KEY = "*"  # among the keys that code reads: it may look up any
 
 Value = Any
@@ -61,6 +62,11 @@ class Node(TypedDict):
     jumps: NotRequired[bool]  # it may return a Command or a Send that no arrow declares
     names: NotRequired[list[str]]  # the nodes that its code names
     empties: NotRequired[bool]  # its code returns an empty list or dict on purpose, not as a result
+    messages_key: NotRequired[str]  # where a ToolNode looks for calls
+    middleware: NotRequired[str]  # the name of the create_agent middleware whose hook this node is
+    hook: NotRequired[Literal["before_agent", "before_model", "after_model", "after_agent"]]
+    builtin: NotRequired[bool]  # that middleware comes with LangChain
+    guards: NotRequired[list[str]]  # the tools that the middleware was told to watch
 
 
 class Router(TypedDict):
@@ -81,7 +87,10 @@ class Key(TypedDict):
     name: str
     reducer: NotRequired[str]
     private: NotRequired[bool]  # declared by a node's own schema, not by the graph's state
-    default: NotRequired[Value]  # what nodes see while the key is not on the board
+    default: NotRequired[Value]  # what nodes see while the key is not in the state
+    computed_default: NotRequired[bool]  # it has a default that a function makes
+    ignored_reducer: NotRequired[str]  # its annotation has this reducer where LangGraph does not look,
+    ignored_because: NotRequired[Literal["not last", "in a union"]]
 
 
 class Shape(TypedDict):
@@ -96,6 +105,7 @@ class Shape(TypedDict):
     keys: list[Key]
     schema: NotRequired[str]
     outputs: NotRequired[list[str]]
+    agent: NotRequired[bool]  # create_agent built it, so its user wrote none of its edges or routers
     secrets: NotRequired[list[str]]  # the keys, and fields inside them, whose values are hidden
 
 
@@ -113,12 +123,31 @@ class Change(TypedDict):
     drop: NotRequired[int]
 
 
+class Line(TypedDict):
+    """A line of the user's own code."""
+
+    function: str
+    number: int
+    code: str  # empty when the source cannot be read
+
+
 class Error(TypedDict):
+    """An exception.
+
+    Its `origin` says what raised it. code: an operation in the user's line. raise: the user's `raise` statement.
+    library: a library that was called. model: a model, on its prompt. service: the network or a service's client.
+    """
+
     type: str
     text: str
     where: NotRequired[Literal["node", "router", "reducer", "merge", "input", "saver", "limit", "run"]]
     key: NotRequired[str]  # the key being merged, or the one that a KeyError or AttributeError missed
     node: NotRequired[str]  # whose update the reducer was merging
+    origin: NotRequired[Literal["code", "raise", "library", "model", "service"]]
+    line: NotRequired[Line]  # the last of the user's lines in its traceback
+    tool: NotRequired[str]  # the tool that it came out of
+    middleware: NotRequired[str]  # the innermost middleware that it came through
+    missing: NotRequired[Literal["context", "store"]]  # the line used this, and the run had none
 
 
 class ModelCall(TypedDict):
@@ -144,6 +173,34 @@ class Effect(TypedDict):
 
     name: str
     matters: bool  # it is a Store, a database or a file, or a node reads it back: more than a log
+    after_answer: NotRequired[bool]  # it came between two interrupt() calls, not ahead of the first
+
+
+class ToolRun(TypedDict):
+    """One run of a LangChain tool. Runs in parallel are listed in the order in which they began."""
+
+    name: str
+    args: Value  # as the tool received them, without injected ones
+    id: NotRequired[str]  # of the model's call, if the tool was given the whole call
+    result: NotRequired[Value]
+    error: NotRequired[Error]
+    paused: NotRequired[bool]
+    attempt: NotRequired[int]  # the node's attempt, from its second on
+    effects: NotRequired[list[Effect]]  # measured only when its node runs again
+
+
+class Question(TypedDict):
+    """One call of interrupt()."""
+
+    question: Value
+    answer: NotRequired[Value]  # what the call returned; without one, it raised
+    line: NotRequired[Line]
+    tool: NotRequired[str]
+
+
+class CacheUse(TypedDict):
+    key: str  # the entry that the task read or wrote
+    code: str  # a digest of the node's function and the values that were bound to it
 
 
 class Task(TypedDict):
@@ -169,7 +226,13 @@ class Task(TypedDict):
     whole: NotRequired[bool]  # it returned every key that it was given
     lost: NotRequired[list[str]]  # targets that it chose and that are no node
     resumed: NotRequired[bool]  # it ran again from its first line, and interrupt() gave it an answer
-    repeated: NotRequired[list["Effect"]]  # what it did again, on a resume, ahead of interrupt()
+    repeated: NotRequired[list[Effect]]  # what it did again: on a resume, ahead of interrupt(), or on a retry
+    asked: NotRequired[list[Question]]
+    tool_runs: NotRequired[list[ToolRun]]
+    lines: NotRequired[dict[str, Line]]  # where its code spells a key or a target that came to nothing
+    invalid: NotRequired[dict[str, str]]  # keys of its update that a Pydantic state refuses, and why
+    cache: NotRequired[CacheUse]
+    has_retry_policy: NotRequired[bool]  # noted when it fails
     routes: NotRequired[list[Route]]
     calls: NotRequired[list[ModelCall]]
     retries: NotRequired[list[Error]]  # the attempts that failed before the last
@@ -195,13 +258,27 @@ class Step(TypedDict):
     unseen: NotRequired[list[str]]  # sentences on what the recorder could not see
 
 
-class Opening(TypedDict):
-    """How a run began. Its changes lead from the board that the run before it left (or an empty one)."""
+class InputCommand(TypedDict, total=False):
+    """A Command that was passed as the input."""
 
-    kind: Literal["input", "resume", "continue", "fork"]
+    resume: Value
+    update: Value
+    goto: list[str]
+
+
+class Opening(TypedDict):
+    """How a run began. Its changes lead from the board that the run before it left (or an empty one).
+
+    A "saved" run is not known to have run anything. It only shows a state that the thread holds.
+    """
+
+    kind: Literal["input", "resume", "continue", "fork", "saved"]
     changes: list[Change]
     value: NotRequired[Value]  # the input, or the answer given to interrupt()
     edited: NotRequired[bool]  # update_state made the checkpoint that it starts from
+    as_nodes: NotRequired[list[str]]  # nodes that no edge has started, which update_state may have acted as
+    command: NotRequired[InputCommand]
+    unanswered: NotRequired[list[Value]]  # the questions that were waiting when new input came
     unasked: NotRequired[bool]  # an answer came, but no interrupt() was waiting for one
     switched: NotRequired[bool]  # the run before it was on another thread
     carried: NotRequired[list[str]]  # keys that the thread already held
@@ -231,6 +308,7 @@ class Setup(TypedDict):
     thread: NotRequired[str]
     ignored_limit: NotRequired[Value]  # a recursion_limit under "configurable", where LangGraph does not look
     max_steps: NotRequired[int]
+    replayed: NotRequired[bool]  # read from checkpoints, which hold no model calls, routers' answers or lines
 
 
 class Run(TypedDict):

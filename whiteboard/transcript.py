@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from .codec import tag
 from .findings import Finding
-from .narration import is_call, say_ending, say_error, say_opening, say_step, say_waiting
-from .schema import Board, Change, ModelCall, Opening, Task, TraceData, Value
+from .narration import is_call, remarks_on, say_ending, say_error, say_opening, say_step, say_waiting
+from .schema import ROOT, Board, Change, ModelCall, Opening, Task, TraceData, Value
 from .timeline import PlacedRun, PlacedStep, placed_runs
 from .values import count, listing, printable, show
 
@@ -31,17 +31,24 @@ def _indented(lines: Iterable[str], by: int = 2) -> Iterator[str]:
 def _findings(waiting: list[Finding], up_to: float) -> Iterator[str]:
     for finding in [finding for finding in waiting if finding.step <= up_to]:
         waiting.remove(finding)
-        yield f"{finding.level.upper()}: {finding.text}"
+        yield f"{finding.level.upper()} ({finding.kind}): {finding.text}"
+        if finding.where and finding.where.code:
+            yield _code_line(finding.where.function, finding.where.code)
+
+
+def _code_line(function: str, code: str) -> str:
+    """Without its number, which changes whenever the file above it does."""
+    return f"    in {function}: {code}"
 
 
 def _run(placed: PlacedRun, findings: list[Finding]) -> Iterator[str]:
     run, board = placed.run, placed.opening_board
     opening = run["opening"]
-    yield say_opening(run, later=placed.previous is not None)
+    yield say_opening(run, placed.data["runs"][: _place(placed)])
     changed = {change["key"]: change for change in opening["changes"]}
     fresh = placed.previous is None or opening["kind"] == "input" and "carried" not in opening
     for key, value in board.items():
-        if fresh or opening.get("switched"):  # the board before is no earlier form of this one
+        if fresh or opening.get("switched"):  # the state before is no earlier form of this one
             yield from _indented(_value(f"{key} = ", value))
         elif key in changed:
             how = _reducer(placed, key) if _brings(opening, key) else None
@@ -62,13 +69,27 @@ def _run(placed: PlacedRun, findings: list[Finding]) -> Iterator[str]:
         if moment.number < placed.last:
             yield from _indented(_findings(findings, moment.number))
     yield say_ending(run, later=placed.previous is not None)
+    line = run["ending"].get("error", {}).get("line")
+    is_top_level = run is placed.data["runs"][_place(placed)]
+    if (
+        line
+        and line["code"]
+        and is_top_level
+        and not any(f.where and f.where.code == line["code"] for f in findings)
+    ):
+        yield _code_line(line["function"], line["code"])
     yield from (f"Not seen: {text}" for text in run.get("unseen", ()))
     yield from _findings(findings, placed.last)
 
 
+def _place(placed: PlacedRun) -> int:
+    """How many runs come before it on the timeline. A subgraph's run has none."""
+    return next((index for index, run in enumerate(placed.data["runs"]) if run is placed.run), 0)
+
+
 def _brings(opening: Opening, key: str) -> bool:
     """Whether new input holds the key. Otherwise it changed between the runs, in a way that was not seen."""
-    given = opening.get("value") if opening["kind"] == "input" else None
+    given = opening.get("value") if opening["kind"] == "input" else opening.get("command", {}).get("update")
     return isinstance(given, dict) and key in (given["fields"] if tag(given) == "record" else given)
 
 
@@ -133,18 +154,19 @@ def _task(placed: PlacedRun, task: Task) -> Iterator[str]:
         yield from _indented(_run(inner, []), 4)
     if calls := task.get("calls"):
         yield _calls(who, calls)
-    update = [*task.get("writes", ()), *task.get("dropped", ())]
+    update = [*task.get("writes", ()), *(pair for pair in task.get("dropped", ()) if pair[0] != ROOT)]
     if "returned" in task:
         verb = "sent the parent graph" if task.get("to_parent") else "returned"
         yield f"{who} {verb} {show(task['returned'], _WIDTH)}"
     elif update:
         width = max(_WIDTH // len(update), 40) // 2 + 10
         yield f"{who} returned {{{', '.join(f'{key}: {show(value, width)}' for key, value in update)}}}"
-    elif task["status"] == "done":
+    elif task["status"] == "done" and "dropped" not in task:
         yield f"{who} returned no update"
     if task.get("to_parent") and "goto" in task:
         yield f"{who} sent the parent graph to {listing(task['goto'])}"
-    if dropped := [key for key, _ in task.get("dropped", ())]:
+    yield from remarks_on(task)
+    if dropped := [key for key, _ in task.get("dropped", ()) if key != ROOT]:
         yield f"dropped, since the state has no such key: {', '.join(dropped)}"
     if "error" in task and task["error"] != placed.run["ending"].get("error"):
         yield f"{who} raised {say_error(task['error'], _WIDTH)}"

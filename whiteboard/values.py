@@ -68,6 +68,12 @@ def message_text(message: Value) -> str:
     return "".join(block if isinstance(block, str) else str(block.get("text", "")) for block in content)
 
 
+def invalid_calls(message: Value) -> list[Value]:
+    """The calls in a model's reply whose arguments could not be parsed."""
+    extra = message.get("extra")
+    return extra.get("invalid_tool_calls", []) if isinstance(extra, dict) else []
+
+
 def _joined(opening: str, parts: Iterable[Iterable[str]], closing: str) -> Iterator[str]:
     yield opening
     for index, part in enumerate(parts):
@@ -108,17 +114,23 @@ def _tagged_pieces(value: Value, width: int) -> Iterator[str]:
         case "message":
             yield f"{value['role']}{' (error)' if value.get('status') == 'error' else ''}: "
             text, calls = message_text(value), value.get("tool_calls", [])
-            if text or not calls:
+            invalid = invalid_calls(value)
+            if text or not (calls or invalid):
                 yield from _pieces(text, width)
             if calls:
                 asked = (_call(call["name"], call["args"], width) for call in calls)
                 yield from _joined(" calls " if text else "calls ", asked, "")
+            for index, call in enumerate(invalid):
+                yield f"{'; ' if text or calls or index else ''}an invalid call to {call.get('name') or 'a tool'}"
+                yield from _labelled(" with ", call.get("args"), width)
         case "remove":
             yield "RemoveMessage(all)" if value["id"] == "__remove_all__" else "RemoveMessage"
         case "overwrite":
             yield from _joined("Overwrite(", [_pieces(value["value"], width)], ")")
         case "record":
             given = {key: item for key, item in value["fields"].items() if item is not None}
+            if value["type"] == "Command" and given.get("goto") == {"$": "tuple", "items": []}:
+                del given["goto"]
             if value["type"] == "Document":  # its text says more than its metadata
                 given = {key: given[key] for key in ("page_content", "metadata") if given.get(key)}
             yield from _call(value["type"], given, width)

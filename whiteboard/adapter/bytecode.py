@@ -73,6 +73,7 @@ class Mentions:
     names: frozenset[str]  # global, free and attribute names
     texts: frozenset[str]  # string constants, and the names of keyword arguments
     read_back: frozenset[str]  # variables and attributes that it does more with than add to
+    stored: frozenset[str]  # variables that it assigns to
     answers: tuple[Op, ...] | None  # all that it can return, unless it works something out
     empties: bool  # it returns an empty list or dict on purpose, not as the result of a search
 
@@ -86,6 +87,7 @@ def mentions(code: CodeType) -> Mentions:
         names=frozenset(name for inner in codes for name in (*inner.co_names, *inner.co_freevars)),
         texts=frozenset(constant for constant in constants if isinstance(constant, str)),
         read_back=frozenset(name for inner in codes for name in _read_back(_ops(inner))),
+        stored=frozenset(op.value for op in _ops(code) if op.name == "STORE"),
         answers=_answers(_ops(code)),
         empties=_empties(_ops(code)),
     )
@@ -102,6 +104,11 @@ def uses(code: CodeType, state: str) -> tuple[Use, ...]:
         if op == ("LOAD", state)
     )
     return tuple(use for use in found if use)
+
+
+def builds_something(code: CodeType) -> bool:
+    """Whether a function spells out a value that is more than an empty list or dict."""
+    return any(op.name == "CONST" and op.value for op in _ops(code))
 
 
 def _use(before: list[Op], after: list[Op]) -> Use | None:

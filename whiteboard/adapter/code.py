@@ -3,21 +3,24 @@
 Nothing here decides what a trace shows. It only helps a finding to name a cause.
 """
 
+import hashlib
 import inspect
 import sys
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 from types import FunctionType, MethodType
 from typing import Any
 
 from langchain_core.runnables import Runnable
+from langchain_core.tools import BaseTool
 
 from ..schema import ANY_KEY
 from . import bytecode
 from .bytecode import Copy, Handover, Lookup, Mentions, Op
 
-_LIBRARIES = ("langgraph", "langchain", "pydantic")
+LIBRARIES = ("langgraph", "langchain", "langsmith", "pydantic", "typing_extensions")
 _MAX_HELPERS = 12
 _MAX_HANDOVERS = 3
 _MAX_ENTRIES = 100
@@ -100,6 +103,21 @@ class Body:
         ]
         return [helper for call in calls if (helper := _helper(variables, call))]
 
+    def digest(self, depth: int = 2) -> str:
+        """The same for two functions only if their code is, and so are the constants and functions bound to them."""
+        compiled = self.function.__code__
+        parts: list[Any] = [compiled.co_code, compiled.co_names, sorted(self.mentions.texts)]
+        parts += [constant for constant in compiled.co_consts if isinstance(constant, (int, float))]
+        for name, value in sorted(self.variables().items()):
+            if name in self.mentions.stored or name in compiled.co_names:  # a counter, or a global
+                continue
+            if isinstance(value, (str, int, float)):
+                parts.append(value)
+            elif callable(value):
+                body = _body(value) if depth else None
+                parts.append(body.digest(depth - 1) if body else getattr(value, "__qualname__", ""))
+        return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
+
     def _text(self, op: Op) -> str | None:
         value = op.value if op.name == "CONST" else self.variables().get(op.value)
         return str.__str__(value) if isinstance(value, str) else None
@@ -108,13 +126,30 @@ class Body:
 def is_users(definition: Any) -> bool:
     """Whether a function or a class comes from neither Python nor the libraries under LangGraph."""
     package = str(getattr(definition, "__module__", "")).partition(".")[0]
-    return package not in sys.stdlib_module_names and not package.startswith(_LIBRARIES)
+    return package not in sys.stdlib_module_names and not package.startswith(LIBRARIES)
 
 
 def body_of(runnable: Any) -> Body | None:
     """The function behind a node, a router or a tool, if there is one."""
     functions = (getattr(runnable, name, None) for name in ("func", "afunc", "coroutine"))
     return _body(next((function for function in functions if function is not None), None))
+
+
+def tools_of(runnable: Any) -> dict[str, Any]:
+    """A ToolNode's tools, or those in the variables of a node that runs tools by hand."""
+    if tools := getattr(runnable, "tools_by_name", None):
+        return tools
+    body = body_of(runnable)
+    held = [
+        value for part in ([body, *body.helpers()] if body else []) for value in part.variables().values()
+    ]
+    groups = [
+        value.values() if type(value) is dict else value
+        for value in held
+        if type(value) in (dict, list, tuple)
+    ]
+    held += [item for group in groups for item in islice(group, _MAX_ENTRIES)]
+    return {value.name: value for value in held if issubclass(type(value), BaseTool)}
 
 
 def bodies_of(runnable: Any) -> list[Body]:

@@ -1,4 +1,4 @@
-"""Notices what a node adds to outside the state before interrupt(), since a resume does all that again."""
+"""Notices what a node adds to outside the state so that a resume or a retry can be seen to do it again."""
 
 import io
 import sqlite3
@@ -29,13 +29,23 @@ class Surroundings:
         self._bodies, self._store = bodies, store
         self._before = {name: _measure(thing) for name, thing in self._things().items()}
 
-    def added_to(self, node: str, graph: Any) -> list[Effect]:
-        """Something matters when it lasts, or when a node of the graph reads it back."""
+    def added_to(self, node: str, graph: Any, on_retry: bool = False) -> list[Effect]:
+        """Something matters when it lasts, or when a node of the graph reads it back.
+
+        What a failing node reads back itself is most likely its own count of attempts.
+        """
         effects = []
         for name, thing in sorted(self._things().items()):
             if name not in self._before or _measure(thing) == self._before[name]:
                 continue
-            if isinstance(thing, _LASTING) or _reads(self._bodies, name):
+            if on_retry and not isinstance(thing, _LASTING):
+                if (
+                    not _reads(self._bodies, name)
+                    and isinstance(thing, (list, deque))
+                    and not _logs_calls(thing, node)
+                ):
+                    effects.append(Effect(name=name, matters=False))
+            elif isinstance(thing, _LASTING) or _reads(self._bodies, name):
                 effects.append(Effect(name=name, matters=True))
             elif not _logs_calls(thing, node):
                 matters = any(_reads(code.bodies_of(other.bound), name) for other in graph.nodes.values())

@@ -1,6 +1,8 @@
 """An exception as the trace keeps it, with where in LangGraph it happened."""
 
+import dis
 import re
+import sys
 import traceback
 from collections.abc import Iterable
 from typing import Any
@@ -8,17 +10,21 @@ from typing import Any
 from langgraph.channels import BaseChannel
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.errors import GraphRecursionError, InvalidUpdateError
+from langgraph.store.base import BaseStore
 
 from ..codec import describe, without_addresses
 from ..schema import Error
+from . import code, lines
 
 _MAX_TEXT = 4_000
 # LangGraph's and Pydantic's links say nothing about this run, and Pydantic's differ from version to version.
 _HELP_LINK = re.compile(r"\n *For (?:troubleshooting, visit:|further information visit) .*")
 _ELAPSED = re.compile(r" \(elapsed: [\d.]+s\)")
+_FILE_ERRORS = (FileNotFoundError, FileExistsError, IsADirectoryError, NotADirectoryError)
 
 
-def summary(error: BaseException, where: Any = None) -> Error:
+def summary(error: BaseException, where: Any = None, runtime: Any = None) -> Error:
+    """`runtime` is that of the task in which it was raised."""
     try:
         text = without_addresses(str(error))
     except Exception:
@@ -31,7 +37,66 @@ def summary(error: BaseException, where: Any = None) -> Error:
         found["key"] = error.args[0]
     elif isinstance(error, AttributeError) and error.name:
         found["key"] = error.name
+    if frames := list(traceback.walk_tb(error.__traceback__)):
+        _note_source(found, error, frames, runtime)
     return found
+
+
+def _note_source(found: Error, error: BaseException, frames: list[lines.Frame], runtime: Any) -> None:
+    outside = lines.outside_model(frames)
+    own = lines.users(outside)
+    found["origin"] = "model" if len(outside) < len(frames) else _origin(error, frames[-1] in own)
+    if line := lines.last_line(outside):
+        found["line"] = line
+        if runtime and "NoneType" in found["text"] and (missing := _missing(found, own, runtime)):
+            found["missing"] = missing
+    for _, tool in lines.instances(outside, "BaseTool"):
+        found["tool"] = tool.name
+    for _, middleware in lines.instances(outside, "AgentMiddleware"):
+        found["middleware"] = middleware.name
+
+
+def _origin(error: BaseException, in_own_code: bool) -> Any:
+    if isinstance(error, OSError) and not isinstance(error, _FILE_ERRORS):
+        return "service"
+    if not in_own_code:
+        package = type(error).__module__.partition(".")[0]
+        of_a_client = package not in sys.stdlib_module_names and not package.startswith(code.LIBRARIES)
+        return "service" if of_a_client else "library"
+    last = error.__traceback__
+    while last and last.tb_next:
+        last = last.tb_next
+    return (
+        "raise"
+        if last and dis.opname[last.tb_frame.f_code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
+        else "code"
+    )
+
+
+def _missing(found: Error, own: list[lines.Frame], runtime: Any) -> Any:
+    """The part of the runtime that the failed line took for granted, if that is the None which it tripped over."""
+    words = set(re.findall(r"\w+", found["line"]["code"]))
+    uses_a_none = not words or any(
+        value is None and name in words for name, value in own[-1][0].f_locals.items()
+    )
+    suspects = [
+        part
+        for part in ("store", "context")
+        if getattr(runtime, part) is None and any(_takes(frame, part) for frame, _ in own)
+        if part == "context" or hasattr(BaseStore, found.get("key", ""))
+    ]
+    named = [part for part in suspects if words & {part, f"get_{part}"}]
+    return next(iter(named or (suspects if uses_a_none else ())), None)
+
+
+def _takes(frame: Any, part: str) -> bool:
+    """Whether a function gets the context or the store from LangGraph, and not from a state key of that name."""
+    compiled = frame.f_code
+    parameters = compiled.co_varnames[: compiled.co_argcount + compiled.co_kwonlyargcount]
+    if f"get_{part}" in compiled.co_names or (part == "store" and part in parameters):
+        return True
+    handed = any(type(value).__name__.endswith(("Runtime", "Request")) for value in frame.f_locals.values())
+    return part in compiled.co_names and (handed or "get_runtime" in compiled.co_names)
 
 
 def located(error: BaseException, tasks: Iterable[Any], otherwise: Any) -> Error:

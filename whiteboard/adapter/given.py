@@ -1,9 +1,10 @@
 """The state as a node or a router received it, kept to tell afterwards what it did to it."""
 
 import dataclasses
-from typing import Any
+from functools import lru_cache
+from typing import Annotated, Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, PydanticUserError, TypeAdapter, ValidationError
 
 _ABSENT = object()
 
@@ -17,6 +18,32 @@ def fields_of(state: Any) -> dict[str, Any]:
     if dataclasses.is_dataclass(state) and not isinstance(state, type):
         return {field.name: getattr(state, field.name, None) for field in dataclasses.fields(state)}
     return {}
+
+
+def refusal(schema: type[BaseModel], key: str, value: Any) -> str | None:
+    """Why a field's type and constraints refuse a value. The model's own validators are not run."""
+    try:
+        if adapter := _adapter(schema, key):
+            adapter.validate_python(value)
+    except ValidationError as error:
+        return error.errors()[0]["msg"]
+    return None
+
+
+@lru_cache(maxsize=256)
+def _adapter(schema: type[BaseModel], key: str) -> TypeAdapter[Any] | None:
+    validators = schema.__pydantic_decorators__
+    mends_input = any(
+        validator.info.mode != "after"
+        for validator in (*validators.field_validators.values(), *validators.model_validators.values())
+    )
+    if mends_input or key not in schema.model_fields:
+        return None
+    field = schema.model_fields[key]
+    try:
+        return TypeAdapter(Annotated[field.annotation, None, *field.metadata])  # type: ignore[arg-type]
+    except PydanticUserError:  # a type that only the model's own config allows
+        return None
 
 
 class Given:

@@ -8,6 +8,8 @@ from langgraph.types import Command, Send
 from ..codec import encode
 from ..schema import START, Edge, Opening
 from .arrows import Arrows
+from .caller import note_call
+from .shape import label_of
 
 
 class CheckpointPlace(NamedTuple):
@@ -47,6 +49,7 @@ def opening_of(loop: Any, keys: list[str], arrows: Arrows, marks: dict[str, Chec
         opening.pop("abandoned", None)  # the thread had gone on from there, so nothing was waiting
         if mark:
             opening["from_step"] = mark.step
+    note_call(opening, loop)
     if mark and resuming:
         arrows.pending = list(mark.arrows)
     elif mark:
@@ -65,8 +68,8 @@ def _mark_of(loop: Any, marks: dict[str, CheckpointPlace]) -> CheckpointPlace | 
 
 def _arrows_of(command: Command[Any]) -> list[Edge]:
     return [
-        Edge(source=START, target=target.node, kind="send")
+        Edge(source=START, target=label_of(target.node), kind="send")
         if isinstance(target, Send)
-        else Edge(source=START, target=str(target), kind="command")
+        else Edge(source=START, target=label_of(target), kind="command")
         for target in ([command.goto] if isinstance(command.goto, (str, Send)) else command.goto)
     ]

@@ -75,7 +75,7 @@ class Session(ModelListener):
         if self.show_working is None:
             return
         if busy:
-            self._working[task] = task.task.name
+            self._working[task] = task.name
         else:
             self._working.pop(task, None)
         self.show_working(list(self._working.values()))

@@ -8,7 +8,8 @@ import dataclasses
 import inspect
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
+from types import FunctionType, UnionType
+from typing import Any, Union, get_args, get_origin
 
 from langgraph.graph import StateGraph
 from langgraph.pregel import Pregel
@@ -19,10 +20,13 @@ from typing_extensions import is_typeddict
 from ..codec import describe, encode
 from ..masking import secret_fields
 from ..schema import ANY_KEY, END, START, Edge, Key, Node, Router, Shape
-from . import code
+from . import bytecode, code
 
 BRANCH = "branch:to:"
 JOIN = "join:"
+_COMPUTED = object()
+_AGENTS = "langchain.agents.factory"
+_HOOKS = ("before_agent", "before_model", "after_model", "after_agent")
 
 
 def require_compiled(graph: Any) -> None:
@@ -85,8 +89,18 @@ def label_of(answer: Any) -> str:
     return str.__str__(answer) if isinstance(answer, str) else describe(answer)
 
 
+def node_behind(graph: Pregel, channel: str) -> str:
+    """The node that a branch channel starts. For a node named by an Enum, the channel spells the member."""
+    name = channel.removeprefix(BRANCH)
+    if name in graph.nodes:
+        return name
+    return next((label_of(other) for other, node in graph.nodes.items() if channel in node.triggers), name)
+
+
 def conditional_edge(source: str, branch: Any, answer: Any, target: str) -> Edge:
-    edge = Edge(source=source, target=target, kind="conditional", router=router_name(branch))
+    edge = Edge(
+        source=label_of(source), target=label_of(target), kind="conditional", router=router_name(branch)
+    )
     if label_of(answer) != target:
         edge["label"] = label_of(answer)
     return edge
@@ -98,16 +112,16 @@ def joins_of(graph: Pregel) -> dict[str, list[Edge]]:
     for target, node in graph.nodes.items():
         for channel in node.triggers:
             if channel.startswith(JOIN):
-                sources = sorted(graph.channels[channel].names)  # type: ignore[union-attr]
+                sources = sorted(map(label_of, graph.channels[channel].names))  # type: ignore[union-attr]
                 joins[channel] = [
-                    Edge(source=name, target=target, kind="join", join=sources) for name in sources
+                    Edge(source=name, target=label_of(target), kind="join", join=sources) for name in sources
                 ]
     return joins
 
 
 def _outline(graph: Pregel) -> Shape:
     builder = getattr(graph, "builder", None)
-    names = [name for name in graph.nodes if name != START]
+    names = [label_of(name) for name in graph.nodes if name != START]
     if builder is None:
         nodes = [Node(name=name) for name in names]
         title = names[0] if len(names) == 1 else graph.get_name()
@@ -125,6 +139,11 @@ def _outline(graph: Pregel) -> Shape:
     )
     if secrets := secret_fields(*builder.schemas):
         shape["secrets"] = secrets
+    if any(
+        getattr(getattr(node.bound, "func", None), "__module__", "") == _AGENTS
+        for node in graph.nodes.values()
+    ):
+        shape["agent"] = True
     if builder.output_schema is not builder.state_schema:
         shape["outputs"] = list(builder.schemas[builder.output_schema])
     return shape
@@ -147,9 +166,13 @@ def _keys(graph: Pregel, builder: Any) -> list[Key]:
         key = Key(name=name)
         if reducer := _reducer_name(graph.channels[name]):
             key["reducer"] = reducer
+        else:
+            _note_ignored_reducer(key, getattr(graph.channels[name], "typ", None))
         if name not in public:
             key["private"] = True
-        if name in defaults:
+        if defaults.get(name) is _COMPUTED:
+            key["computed_default"] = True
+        elif name in defaults:
             key["default"] = encode(defaults[name])
         keys.append(key)
     return keys
@@ -171,7 +194,21 @@ def _defaults(schema: Any) -> dict[str, Any]:
             field.default_factory in (None, dataclasses.MISSING) and field.default is not dataclasses.MISSING
         ):
             defaults[name] = field.default
+        elif isinstance(field.default_factory, FunctionType) and bytecode.builds_something(
+            field.default_factory.__code__
+        ):
+            defaults[name] = _COMPUTED
     return defaults
+
+
+def _note_ignored_reducer(key: Key, annotation: Any) -> None:
+    """LangGraph takes only the last item of the outermost Annotated for a reducer."""
+    in_union = get_origin(annotation) in (Union, UnionType)
+    for part in get_args(annotation) if in_union else [annotation]:
+        for item in getattr(part, "__metadata__", ()):
+            if inspect.isroutine(item) or isinstance(item, partial):
+                key["ignored_reducer"] = _function_name(item)
+                key["ignored_because"] = "in a union" if in_union else "not last"
 
 
 def _reducer_name(channel: Any) -> str | None:
@@ -179,6 +216,10 @@ def _reducer_name(channel: Any) -> str | None:
     if reducer is None:
         kind = type(channel).__name__
         return {"Topic": "Topic", "TranscriptChannel": "add_messages"}.get(kind)
+    return _function_name(reducer)
+
+
+def _function_name(reducer: Any) -> str:
     while isinstance(reducer, partial):
         reducer = reducer.func
     name = getattr(reducer, "__name__", type(reducer).__name__)
@@ -186,14 +227,15 @@ def _reducer_name(channel: Any) -> str | None:
 
 
 def _edges(graph: Pregel, builder: Any) -> Iterator[Edge]:
-    for source, node in graph.nodes.items():
+    for name, node in graph.nodes.items():
+        source = label_of(name)
         # The builder keeps its edges in a set, so the writers' order differs from run to run.
         channels = [
             getattr(entry, "channel", "")
             for writer in node.writers
             for entry in getattr(writer, "writes", ())
         ]
-        targets = sorted(channel.removeprefix(BRANCH) for channel in channels if channel.startswith(BRANCH))
+        targets = sorted(node_behind(graph, channel) for channel in channels if channel.startswith(BRANCH))
         to_end = (source, END) in builder.edges or any(
             source in sources and target == END for sources, target in builder.waiting_edges
         )
@@ -205,9 +247,9 @@ def _edges(graph: Pregel, builder: Any) -> Iterator[Edge]:
         if source != START:
             for target in builder.nodes[source].ends or ():
                 if target in graph.nodes or target == END:
-                    yield Edge(source=source, target=target, kind="command")
+                    yield Edge(source=source, target=label_of(target), kind="command")
         if handler := getattr(node, "error_handler_node", None):
-            yield Edge(source=source, target=handler, kind="error")
+            yield Edge(source=source, target=label_of(handler), kind="error")
 
 
 def _routers(graph: Pregel, builder: Any) -> Iterator[Router]:
@@ -221,7 +263,9 @@ def _routers(graph: Pregel, builder: Any) -> Iterator[Router]:
                 facts["hinted"] = True
             if not branch.ends and (body := code.body_of(branch.path)) and body.spells_out_answers():
                 facts["closed"] = True
-            yield Router(source=source, name=router_name(branch), declared=bool(branch.ends), **facts)  # type: ignore[typeddict-item]
+            yield Router(
+                source=label_of(source), name=router_name(branch), declared=bool(branch.ends), **facts
+            )  # type: ignore[typeddict-item]
 
 
 def _code_facts(graph: Pregel, builder: Any, runnable: Any, schema: Any) -> dict[str, Any]:
@@ -231,7 +275,7 @@ def _code_facts(graph: Pregel, builder: Any, runnable: Any, schema: Any) -> dict
         facts["reads"] = sorted(uses.reads | uses.counts)
         if counted := sorted(uses.counts - uses.reads):
             facts["counts"] = counted
-        if named := sorted(body.texts() & graph.nodes.keys()):
+        if named := sorted(body.texts() & set(map(label_of, graph.nodes))):
             facts["names"] = named
     if schema is not None and not builder.schemas[schema].keys() >= builder.channels.keys():
         facts |= {"sees": list(builder.schemas[schema]), "schema": getattr(schema, "__name__", "its schema")}
@@ -248,6 +292,8 @@ def _node(graph: Pregel, builder: Any, name: str) -> Node:
         node["is_async"] = True
     if tools := list(getattr(runnable, "tools_by_name", ())):
         node["tools"] = tools
+        node["messages_key"] = getattr(runnable, "_messages_key", "messages")
+    _note_middleware(node, runnable)
     if not spec.ends and _may_jump(runnable):
         node["jumps"] = True
     if body := code.body_of(runnable):
@@ -259,6 +305,25 @@ def _node(graph: Pregel, builder: Any, name: str) -> Node:
         if uses.increments:
             node["increments"] = uses.increments
     return node
+
+
+def _note_middleware(node: Node, runnable: Any) -> None:
+    """create_agent makes a node of each hook, whose function is that method of the middleware."""
+    method = getattr(runnable, "func", None) or getattr(runnable, "afunc", None)
+    owner = getattr(method, "__self__", None)
+    if not any(base.__name__ == "AgentMiddleware" for base in type(owner).__mro__):
+        return
+    name, _, hook = node["name"].rpartition(".")
+    if hook in _HOOKS and method in (getattr(owner, hook), getattr(owner, f"a{hook}")):
+        node["middleware"], node["hook"] = name, hook  # type: ignore[typeddict-item]
+        # A decorator such as @before_model makes its method on the spot, inside the library.
+        if not code.is_users(method) and "<locals>" not in method.__qualname__:
+            node["builtin"] = True
+            if guards := [
+                *getattr(owner, "interrupt_on", ()),
+                *filter(None, [getattr(owner, "tool_name", None)]),
+            ]:
+                node["guards"] = guards
 
 
 def _may_jump(runnable: Any) -> bool:

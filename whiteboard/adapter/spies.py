@@ -1,93 +1,105 @@
 """Stand-ins for a node's function and its routers, which pass every call through and tell the task's log."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import AbstractContextManager
+from functools import partial
 from typing import Any
 
-from langgraph._internal._constants import (
-    CONF,
-    CONFIG_KEY_RUNTIME,
-    CONFIG_KEY_SEND,
-    CONFIG_KEY_TASK_ID,
-    RESUME,
-)
+from langgraph._internal._constants import CONF, CONFIG_KEY_TASK_ID
 from langgraph._internal._runnable import RunnableSeq
 
-from . import code
-from .effects import Surroundings
+from .attempts import Attempt
 from .session import RUNNING_TASK, Session
 from .shape import branch_of
 from .task_log import TaskLog
+from .tool_runs import ToolListener
+
+
+class _Contained(AbstractContextManager[None]):
+    """A fault in the bookkeeping inside it is reported as the whiteboard's own, and goes no further."""
+
+    def __init__(self, session: Session, doing: str) -> None:
+        self._session, self._doing = session, doing
+
+    def __exit__(self, kind: Any, error: BaseException | None, traceback: Any) -> bool:
+        if isinstance(error, Exception):
+            self._session.fault(self._doing, error)
+        return isinstance(error, Exception)
 
 
 class _Call(AbstractContextManager["_Call"]):
-    """One call of a node's function, or of the router of `branch`."""
+    """One call of a node's function, or of a router."""
 
-    def __init__(self, task: TaskLog, branch: Any, state: Any) -> None:
-        self.task, self.branch, self.value = task, branch, state
-        self.given = task.router_started(branch, state) if branch else task.node_started(state)
-        self.token = RUNNING_TASK.set(task)
-        task.run.session.working(task, True)
+    def __init__(self, spy: "_Spy", state: Any, config: Any) -> None:
+        self.value, self._spy = state, spy
+        self._attempt: Attempt | None = None
+        # After a fault, the task's run may no longer be recorded.
+        self._task = spy.session.tasks.get(config[CONF].get(CONFIG_KEY_TASK_ID))
+        self._token = RUNNING_TASK.set(self._task)
+        if self._task:
+            with spy.contained("recording the start of a node"):
+                self._start(self._task, state, config)
+
+    def _start(self, task: TaskLog, state: Any, config: Any) -> None:
+        spy = self._spy
+        self._given = task.router_started(spy.branch, state) if spy.branch else task.node_started(state)
+        spy.session.working(task, True)
+        if not spy.branch:
+            task.runnable = spy.parts[0]
+            ToolListener(task, spy.contained).join(config.get("callbacks"))
+            self._attempt = Attempt(task, config, spy.contained)
 
     def __exit__(self, kind: Any, error: BaseException | None, traceback: Any) -> None:
-        task = self.task
-        task.run.session.working(task, False)
-        RUNNING_TASK.reset(self.token)
-        if self.branch and error is None:
-            task.router_returned(self.branch, self.given, self.value)
+        with self._spy.contained("recording the end of a node"):
+            RUNNING_TASK.reset(self._token)
+            if self._task:
+                self._end(self._task, error)
+
+    def _end(self, task: TaskLog, error: BaseException | None) -> None:
+        branch = self._spy.branch
+        self._spy.session.working(task, False)
+        if branch and error is None:
+            task.router_returned(branch, self._given, self.value)
         elif error is None:
-            task.node_returned(self.given, self.value)
-        elif self.branch:
+            task.node_returned(self._given, self.value)
+        elif branch:
             task.raised(error, "router")
         else:
-            task.node_raised(self.given, error)
+            task.node_raised(self._given, error)
+        if self._attempt:
+            self._attempt.close()
 
 
 class _Spy:
     """`parts` are several when the node is a chain, such as prompt | model | parser."""
 
     def __init__(self, session: Session, parts: Sequence[Any], branch: Any = None) -> None:
-        self._session, self._parts, self._branch = session, parts, branch
-        bodies = code.bodies_of(parts[0])
-        self._asking_code = bodies if any(map(_may_pause, bodies)) else []
-
-    def _call(self, state: Any, config: Any) -> _Call:
-        task = self._session.tasks[config[CONF][CONFIG_KEY_TASK_ID]]
-        if self._asking_code:
-            _watch_for_resume(
-                task, Surroundings(self._asking_code, config[CONF][CONFIG_KEY_RUNTIME].store), config
-            )
-        return _Call(task, self._branch, state)
+        self.session, self.parts, self.branch = session, parts, branch
+        self.contained = partial(_Contained, session)
 
     def invoke(self, state: Any, config: Any) -> Any:
-        with self._call(state, config) as call:
-            for part in self._parts:
+        with _Call(self, state, config) as call:
+            for part in self.parts:
                 call.value = part.invoke(call.value, config)
         return call.value
 
     async def ainvoke(self, state: Any, config: Any) -> Any:
-        with self._call(state, config) as call:
-            for part in self._parts:
+        with _Call(self, state, config) as call:
+            for part in self.parts:
                 call.value = await part.ainvoke(call.value, config)
         return call.value
 
-
-def _may_pause(body: code.Body) -> bool:
-    return "interrupt" in body.mentions.names
-
-
-def _watch_for_resume(task: TaskLog, surroundings: Surroundings, config: Any) -> None:
-    """interrupt() writes down each answer as it hands it over: that is the moment to look."""
-    send = config[CONF][CONFIG_KEY_SEND]
-
-    def look_then_send(writes: Any) -> None:
-        answered = any(channel == RESUME for channel, _ in writes)
-        if answered and (repeated := surroundings.added_to(task.task.name, task.run.graph)):
-            task.entry["repeated"] = repeated
-        send(writes)
-
-    config[CONF][CONFIG_KEY_SEND] = look_then_send
+    async def astream(self, state: Any, config: Any) -> AsyncIterator[Any]:
+        """astream_events runs a node this way. The writer that follows waits for every chunk anyway."""
+        with _Call(self, state, config) as call:
+            chunks = self.parts[0].astream(state, config)
+            for part in self.parts[1:]:
+                chunks = part.atransform(chunks, config)
+            made = [chunk async for chunk in chunks]
+            call.value = made[-1] if made else None
+        for chunk in made:
+            yield chunk
 
 
 def _watched_writer(session: Session, writer: Any) -> Any:

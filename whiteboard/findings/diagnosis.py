@@ -4,10 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from ..schema import Error
-from . import (
-    failed_calls,
-    failed_merges,
-    failed_nodes,
+from .accounting import (
     inputs,
     joins,
     lists,
@@ -20,12 +17,15 @@ from . import (
     tool_calls,
     updates,
 )
-from .failure import Failure, same_error
-from .found import Found
-from .scene import Scene
+from .cause import caller as failed_calls
+from .cause import merges as failed_merges
+from .cause import nodes as failed_nodes
+from .cause.failure import Failure, same_error
+from .finding import Candidate
+from .run_view import RunView
 from .wording import code
 
-_CAUSES: tuple[Callable[[Scene], Iterator[Found]], ...] = (
+_CAUSES: tuple[Callable[[RunView], Iterator[Candidate]], ...] = (
     updates.key_not_in_schema,
     updates.state_changed_not_returned,
     updates.state_changed_in_place,
@@ -86,66 +86,75 @@ _MAYBE_SYMPTOM_FAILURES = (
 )
 
 
-def diagnose(scene: Scene, fatal: Error | None) -> list[Found]:
+def diagnose(view: RunView, fatal: Error | None) -> list[Candidate]:
     """`fatal` is the error that ended the whole run. One that a retry or a handler got past needs no finding."""
-    found = list(_in_subgraphs(scene, fatal))
+    found = list(_in_subgraphs(view, fatal))
     for kind in _CAUSES:
-        found += (replace(new, kind=kind) for new in kind(scene))
+        found += (replace(new, kind=kind.__name__.replace("_", "-")) for new in kind(view))
     for kind in _MAYBE_SYMPTOMS:
-        for new in kind(scene):
+        for new in kind(view):
             cause = next((old for old in found if old.touches(new.keys, new.nodes)), None)
             if cause is None:
-                found.append(replace(new, kind=kind))
+                found.append(replace(new, kind=kind.__name__.replace("_", "-")))
             elif new.level == "mistake":
                 _blame(found, cause)
-    error = scene.ending.get("error")
+    error = view.ending.get("error")
     if error and same_error(error, fatal):
-        _explain(Failure(scene, error), found)
+        _explain(Failure(view, error), found)
     return found
 
 
-def _in_subgraphs(scene: Scene, fatal: Error | None) -> Iterator[Found]:
-    for number, task in scene.tasks:
+def _in_subgraphs(view: RunView, fatal: Error | None) -> Iterator[Candidate]:
+    for number, task in view.tasks:
         host = task["node"]
-        for inner in scene.placed.inside(task):
-            for found in diagnose(Scene(inner, scene, host), fatal):
+        for inner in view.placed.inside(task):
+            for found in diagnose(RunView(inner, view, host), fatal):
                 text = f"Inside {code(host)}: {found.text}"
                 yield replace(found, step=number, text=text, cause=(host, found.cause), nodes=())
 
 
-def _blame(found: list[Found], cause: Found, sequel: str = "") -> None:
+def _blame(found: list[Candidate], cause: Candidate, sequel: str = "") -> None:
     """The run showed the harm, so what was only a note is a mistake."""
     found[found.index(cause)] = replace(cause, level="mistake", text=cause.text + sequel)
 
 
-def _explain(failure: Failure, found: list[Found]) -> None:
+def _explain(failure: Failure, found: list[Candidate]) -> None:
     if failure.came_from_subgraph:
         return
     explanation = _first_to_fit(_FAILURES, failure)
     cause = next((old for old in found if _led_to(old, failure, is_explained=bool(explanation))), None)
-    if cause and cause.kind is inputs.input_key_not_in_schema:
+    if cause and cause.kind == "input-key-not-in-schema":
         _blame(found, cause, failure.for_want_of_key)
     elif cause:
         _blame(found, cause)
     elif text := explanation or _first_to_fit(_MAYBE_SYMPTOM_FAILURES, failure):
         identity = failure.node, failure.error["type"], failure.key
-        found.append(Found("mistake", failure.scene.placed.last, text, identity))
+        found.append(
+            Candidate(
+                "mistake",
+                failure.view.placed.last,
+                text,
+                identity,
+                kind="run-failed",
+                line=failure.error.get("line"),
+            )
+        )
 
 
 def _first_to_fit(kinds: tuple[Callable[[Failure], str | None], ...], failure: Failure) -> str | None:
     return next(filter(None, (kind(failure) for kind in kinds)), None)
 
 
-def _led_to(cause: Found, failure: Failure, is_explained: bool) -> bool:
+def _led_to(cause: Candidate, failure: Failure, is_explained: bool) -> bool:
     """Whether the error is only the consequence of something already found."""
-    if cause.kind is routing.fixed_edge_beside_choice:
+    if cause.kind == "fixed-edge-beside-choice":
         if failure.where == "merge":
             return all(writer["node"] in cause.nodes for writer in failure.writers(failure.key))
         return cause.level == "mistake" and failure.node in cause.nodes and not is_explained
-    if cause.kind is threads.checkpointer_missing:
+    if cause.kind == "checkpointer-missing":
         return failure.says("without checkpointer")
     if is_explained:
         return False
-    if cause.kind is routing.node_never_reached:
+    if cause.kind == "node-never-reached":
         return bool(failure.unset_keys)
     return cause.touches(failure.suspect_keys)

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ..codec import tag
-from ..schema import Task, Value
-from ..values import message_text
-from .found import Found, mistake_if
-from .messages import messages_in, messages_written
-from .scene import Scene, keys_written
-from .wording import code, codes
+from ...codec import tag
+from ...schema import Task, Value
+from ...values import message_text
+from ..finding import Candidate, mistake_if
+from ..messages import messages_in, messages_written
+from ..run_view import RunView, keys_written
+from ..wording import code, codes
 
 _ANSWER_EACH = "Every call needs one ToolMessage with its id as tool_call_id, as ToolNode gives it."
 _JSON_NAME = re.compile(r"""["'](?:name|tool|function|action|tool_name)["']\s*:\s*["']([\w.-]+)["']""")
@@ -23,17 +23,17 @@ _CHARACTERS_SEARCHED = 5_000
 _TASKS_SEARCHED = 20  # after a call, for the node that should have answered it
 
 
-def tool_call_unanswered(scene: Scene) -> Iterator[Found]:
-    if not scene.is_over or any(
-        "to_parent" in task for task in scene.last_tasks
+def tool_call_unanswered(view: RunView) -> Iterator[Candidate]:
+    if not view.is_over or any(
+        "to_parent" in task for task in view.last_tasks
     ):  # the parent answers a handoff
         return
-    open_calls = list(_open_calls(scene))
+    open_calls = list(_open_calls(view))
     if not open_calls:
         return
-    tasks = scene.tasks_since_input
+    tasks = view.tasks_since_input
     askers: dict[str, int] = {}
-    answered = set()  # the board may have been trimmed since
+    answered = set()  # the state may have been trimmed since
     for index, (_, task) in enumerate(tasks):
         for message in messages_written(task):
             answered.add(message.get("tool_call_id"))
@@ -42,7 +42,7 @@ def tool_call_unanswered(scene: Scene) -> Iterator[Found]:
     for key, calls, following in open_calls:
         if calls[0]["id"] in askers and calls[0]["id"] not in answered:
             index = askers[calls[0]["id"]]
-            if found := _unanswered(scene, tasks[index : index + _TASKS_SEARCHED], key, calls, following):
+            if found := _unanswered(view, tasks[index : index + _TASKS_SEARCHED], key, calls, following):
                 yield found
 
 
@@ -56,9 +56,9 @@ def _is_call(call: Value) -> bool:
     return isinstance(call, dict) and isinstance(call.get("id"), str) and isinstance(call.get("name"), str)
 
 
-def _open_calls(scene: Scene) -> Iterator[tuple[str, list[Value], Value]]:
+def _open_calls(view: RunView) -> Iterator[tuple[str, list[Value], Value]]:
     """Each message's calls that have no result, with their key and the message that follows."""
-    for key, value in scene.final_board.items():
+    for key, value in view.final_board.items():
         messages = messages_in(value) if isinstance(value, list) else []
         answered = {str(message.get("tool_call_id")) for message in messages}
         for message, following in pairwise([*messages, None]):
@@ -67,8 +67,8 @@ def _open_calls(scene: Scene) -> Iterator[tuple[str, list[Value], Value]]:
 
 
 def _unanswered(
-    scene: Scene, tasks: list[tuple[int, Task]], key: str, calls: list[Value], following: Value
-) -> Found | None:
+    view: RunView, tasks: list[tuple[int, Task]], key: str, calls: list[Value], following: Value
+) -> Candidate | None:
     """`tasks` begins with the one that made the calls."""
     (number, asker), names = tasks[0], codes(call["name"] for call in calls)
     if "inner" in asker and calls[0] not in _calls(messages_written(asker)[-1]):
@@ -77,43 +77,41 @@ def _unanswered(
     if following and following["role"] == "tool":
         step, answerer = next((pair for pair in later if _answers(pair[1])), tasks[0])
         text = f"{code(answerer['node'])} left a call to {names} in {code(key)} without an answer. {_ANSWER_EACH}"
-        return Found("mistake", step, text, key)
-    asked, passed_by = f"{code(asker['node'])} asked for {names}", codes(_passed_by(scene, later, key))
+        return Candidate("mistake", step, text, key)
+    asked, passed_by = f"{code(asker['node'])} asked for {names}", codes(_passed_by(view, later, key))
     if following:
         text = (
             f"{asked}, and {passed_by or 'the run'} went on with {code(key)} though no result had come. Real models "
             f"refuse such a conversation. {_ANSWER_EACH}"
         )
-    elif scene.outer is None and scene.ending["status"] == "finished":
+    elif view.outer is None and view.ending["status"] == "finished":
         ended = f"the run ended after {passed_by}" if passed_by else "the run ended"
         text = f"{asked}, and {ended} with no answer in {code(key)}. {_ANSWER_EACH}"
     else:
         return None
-    return Found(mistake_if(following), number, text, key)
+    return Candidate(mistake_if(following), number, text, key)
 
 
 def _answers(task: Task) -> bool:
     return any(message["role"] == "tool" for message in messages_written(task))
 
 
-def _passed_by(scene: Scene, tasks: list[tuple[int, Task]], key: str) -> Iterator[str]:
+def _passed_by(view: RunView, tasks: list[tuple[int, Task]], key: str) -> Iterator[str]:
     """The nodes that could have answered: those that read the conversation, up to the first that adds to it."""
     for _, task in tasks:
-        if key in keys_written(task) or key in scene.own_reads(task["node"]):
+        if key in keys_written(task) or key in view.own_reads(task["node"]):
             yield task["node"]
         if key in keys_written(task):
             return
 
 
-def tool_call_written_as_text(scene: Scene) -> Iterator[Found]:
-    tools = {tool for node in scene.shape["nodes"] for tool in node.get("tools", ())}
+def tool_call_written_as_text(view: RunView) -> Iterator[Candidate]:
+    tools = {tool for node in view.shape["nodes"] for tool in node.get("tools", ())}
     # Without a ToolNode, the only sign of a missed call is a choice that ended the run.
-    suspects = [
-        (n, task) for n, task in scene.tasks if "inner" not in task and (tools or _chose_to_end(task))
-    ]
+    suspects = [(n, task) for n, task in view.tasks if "inner" not in task and (tools or _chose_to_end(task))]
     if not suspects:
         return
-    last_result = max((number for number, task in scene.tasks if _answers(task)), default=0)
+    last_result = max((number for number, task in view.tasks if _answers(task)), default=0)
     for number, task in suspects:
         reply = messages_written(task)[-1:] if number > last_result else []
         if reply and (name := _call_in_text(reply[0], tools, may_quote=last_result > 0)):
@@ -122,7 +120,7 @@ def tool_call_written_as_text(scene: Scene) -> Iterator[Found]:
                 "empty, so no tool ran. The call must be in tool_calls: use bind_tools, with a model that supports "
                 "tools."
             )
-            yield Found("mistake", number, text, task["node"])
+            yield Candidate("mistake", number, text, task["node"])
 
 
 def _chose_to_end(task: Task) -> bool:

@@ -2,40 +2,40 @@
 
 from collections.abc import Iterator
 
-from ..schema import ANY_KEY, Task
-from ..timeline import PlacedRun
-from .found import Found
-from .scene import ROOT, Scene, keys_read, keys_written, numbered_tasks
-from .wording import code, codes
+from ...schema import ANY_KEY, ROOT, Task
+from ...timeline import PlacedRun
+from ..finding import Candidate
+from ..run_view import RunView, keys_read, keys_written, numbered_tasks
+from ..wording import code, codes
 
 
-def subgraph_key_not_shared(scene: Scene) -> Iterator[Found]:
+def subgraph_key_not_shared(view: RunView) -> Iterator[Candidate]:
     """Out of the subgraph: something was written there, and the parent does not get it."""
-    for number, task in scene.tasks if ROOT not in scene.reducers else ():
-        for inner in scene.placed.inside(task) if task["status"] == "done" else ():
-            if found := _stayed_inside(scene, number, task, inner):
+    for number, task in view.tasks if ROOT not in view.reducers else ():
+        for inner in view.placed.inside(task) if task["status"] == "done" else ():
+            if found := _stayed_inside(view, number, task, inner):
                 yield found
 
 
-def _stayed_inside(scene: Scene, number: int, task: Task, inner: PlacedRun) -> Found | None:
+def _stayed_inside(view: RunView, number: int, task: Task, inner: PlacedRun) -> Candidate | None:
     node = task["node"]
     made = keys_written(*(own for _, own in numbered_tasks(inner))) - {ROOT}
     kept = made - keys_written(task)
-    for_routers = keys_read(scene.routers_after(node)) - scene.reads_from_update(node)
-    wanted = (scene.reads_after(number) | for_routers) - {ANY_KEY}
-    kept -= scene.reads_from_update(node) - wanted
-    unset = wanted - scene.final_board.keys()
-    is_direct = "subgraph" in scene.nodes.get(
+    for_routers = keys_read(view.routers_after(node)) - view.reads_from_update(node)
+    wanted = (view.reads_after(number) | for_routers) - {ANY_KEY}
+    kept -= view.reads_from_update(node) - wanted
+    unset = wanted - view.final_board.keys()
+    is_direct = "subgraph" in view.nodes.get(
         node, {}
     )  # and not called by a function, which picks what to return
 
-    if missed := sorted(kept & unset if is_direct else (kept & unset) - scene.reducers.keys()):
-        place = "the subgraph's output schema" if missed[0] in scene.reducers else "the parent's schema"
+    if missed := sorted(kept & unset if is_direct else (kept & unset) - view.reducers.keys()):
+        place = "the subgraph's output schema" if missed[0] in view.reducers else "the parent's schema"
         text = (
             f"The subgraph {code(node)} worked out {codes(missed)}, but it is not in {place}, so it stayed inside, "
             f"and the parent later looks for it in vain. Add {codes(missed)} to {place}."
         )
-        return Found("mistake", number, text, node, keys=missed)
+        return Candidate("mistake", number, text, node, keys=missed)
     unused = sorted(kept - keys_read([*inner.shape["nodes"], *inner.shape["routers"]]))
     if not is_direct or not unused or "goto" in task:
         return None
@@ -46,20 +46,20 @@ def _stayed_inside(scene: Scene, number: int, task: Task, inner: PlacedRun) -> F
             f"that both its own schema and the subgraph's output have.{in_vain} If the parent needs the value, use "
             "one key in both."
         )
-        return Found("note", number, text, node, keys=[*unused, *unset])
+        return Candidate("note", number, text, node, keys=[*unused, *unset])
     return None
 
 
-def parent_key_not_shared(scene: Scene) -> Iterator[Found]:
+def parent_key_not_shared(view: RunView) -> Iterator[Candidate]:
     """Into the subgraph: a node there looks up a key that only the parent has."""
-    parent = scene.outer
-    if parent is None or "subgraph" not in parent.nodes.get(scene.host, {}) or ROOT in scene.reducers:
+    parent = view.outer
+    if parent is None or "subgraph" not in parent.nodes.get(view.host, {}) or ROOT in view.reducers:
         return
-    for number, task in scene.tasks:
-        missing = sorted(scene.reads(task["node"]) & parent.reducers.keys() - scene.reducers.keys())
+    for number, task in view.tasks:
+        missing = sorted(view.reads(task["node"]) & parent.reducers.keys() - view.reducers.keys())
         if missing and "input" not in task:
             text = (
                 f"{code(task['node'])} looks up {codes(missing)}, which only the parent's state has. A subgraph is "
                 f"given just the keys of its own schema: add {codes(missing)} to it."
             )
-            yield Found("mistake", number, text, tuple(missing), keys=missing)
+            yield Candidate("mistake", number, text, tuple(missing), keys=missing)

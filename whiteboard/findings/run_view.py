@@ -8,8 +8,6 @@ from ..boards import written_in_full
 from ..schema import ANY_KEY, START, Board, Edge, Node, Router, Task, Value
 from ..timeline import PlacedRun, PlacedStep
 
-ROOT = "__root__"  # the one key of a state that declares none, such as StateGraph(dict)
-
 
 class Merge(NamedTuple):
     """A task's write to a key that already had a value."""
@@ -26,9 +24,9 @@ class Merge(NamedTuple):
         return self.task["node"]
 
 
-class Scene:
-    def __init__(self, placed: PlacedRun, outer: "Scene | None" = None, host: str = "") -> None:
-        """A subgraph's run has the `outer` scene around it, whose node `host` it runs in."""
+class RunView:
+    def __init__(self, placed: PlacedRun, outer: "RunView | None" = None, host: str = "") -> None:
+        """A subgraph's run has the `outer` view around it, whose node `host` it runs in."""
         self.placed, self.outer, self.host = placed, outer, host
         self.run, self.shape = placed.run, placed.shape
         self.opening, self.ending = self.run["opening"], self.run["ending"]
@@ -124,7 +122,7 @@ class Scene:
         return key in self.reads(node) or ANY_KEY in self.reads(node)
 
     def reads_after(self, number: int) -> set[str]:
-        """The keys that are looked up on the board in any step after this one."""
+        """The keys that are looked up in the state in any step after this one."""
         later = [
             node for node, last in self._last_steps.items() if last > number and node not in self.workers
         ]

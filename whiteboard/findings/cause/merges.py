@@ -4,17 +4,17 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 
-from ..boards import written_in_full
-from ..codec import tag
-from ..schema import END, Task, Value
-from ..values import show
+from ...boards import written_in_full
+from ...codec import tag
+from ...schema import END, Task, Value
+from ...values import show
+from ..run_view import RunView, keys_written
+from ..wording import code, codes
 from .failure import Failure
-from .scene import Scene, keys_written
-from .wording import code, codes
 
 
 def node_returns_no_update(failure: Failure) -> str | None:
-    task, scene = failure.task, failure.scene
+    task, view = failure.task, failure.view
     if not task or "returned" not in task or not failure.says("Expected dict"):
         return None
     value, node = task["returned"], task["node"]
@@ -22,7 +22,7 @@ def node_returns_no_update(failure: Failure) -> str | None:
         case {"$": "object", "type": "coroutine"}:
             fix = "Make it an async function, and use arecord."
             return f"{code(node)} returned a coroutine that nothing awaited. {fix}"
-        case str() if value in (*scene.nodes, END) or scene.routers_after(node):
+        case str() if value in (*view.nodes, END) or view.routers_after(node):
             fix = (
                 "A function that picks the next node is a router: give it only to add_conditional_edges, not to "
                 "add_node."
@@ -33,19 +33,19 @@ def node_returns_no_update(failure: Failure) -> str | None:
 
 
 def clashing_writes(failure: Failure) -> str | None:
-    scene, writers = failure.scene, failure.writers(failure.key)
+    view, writers = failure.view, failure.writers(failure.key)
     if failure.where != "merge" or not writers:
         return None
-    if scene.reducers.get(failure.key):
+    if view.reducers.get(failure.key):
         return (
             f"{_together(writers)} each returned an Overwrite for {code(failure.key)} in one step, and only one may. "
             "Let a single node overwrite it."
         )
     # LangGraph stops at the first clash. Naming them all saves a second failure.
-    counts = Counter(key for task in scene.last_tasks for key in keys_written(task))
-    clashing = [key for key, reducer in scene.reducers.items() if counts[key] > 1 and not reducer]
+    counts = Counter(key for task in view.last_tasks for key in keys_written(task))
+    clashing = [key for key, reducer in view.reducers.items() if counts[key] > 1 and not reducer]
     passed_on = [
-        key for key in clashing if sum(not _passes_on(scene, w, key) for w in failure.writers(key)) < 2
+        key for key in clashing if sum(not _passes_on(view, w, key) for w in failure.writers(key)) < 2
     ]
     contested = [key for key in clashing if key not in passed_on]
     parts = [_passed_on(failure, passed_on)] if passed_on else []
@@ -53,18 +53,18 @@ def clashing_writes(failure: Failure) -> str | None:
     return " ".join(parts)
 
 
-def _passes_on(scene: Scene, task: Task, key: str) -> bool:
+def _passes_on(view: RunView, task: Task, key: str) -> bool:
     """Whether the task only handed back the value that it was given."""
-    if key in task.get("echoed", ()) and (task.get("whole") or key in scene.own_reads(task["node"])):
+    if key in task.get("echoed", ()) and (task.get("whole") or key in view.own_reads(task["node"])):
         return True
-    old = scene.final_board.get(key)
+    old = view.final_board.get(key)
     copied = written_in_full(dict(task["writes"])[key], old) == old
     return copied and ("whole" in task or "inner" in task)
 
 
 def _passed_on(failure: Failure, keys: list[str]) -> str:
     writers = [task for key in keys for task in failure.writers(key)]
-    passers = [task for key in keys for task in failure.writers(key) if _passes_on(failure.scene, task, key)]
+    passers = [task for key in keys for task in failure.writers(key) if _passes_on(failure.view, task, key)]
     who = "each" if len(passers) == len(writers) else codes(task["node"] for task in passers)
     what = "the whole state, untouched keys included"
     fix = "Return only the keys that changed"
@@ -108,8 +108,8 @@ def _together(tasks: list[Task]) -> str:
 def reducer_raised(failure: Failure) -> str | None:
     if failure.where != "reducer":
         return None
-    scene, key = failure.scene, failure.key
-    old, given = scene.final_board.get(key), scene.opening.get("value")
+    view, key = failure.view, failure.key
+    old, given = view.final_board.get(key), view.opening.get("value")
     suspects = [
         task for task in failure.writers(key) if task["node"] == failure.error.get("node", task["node"])
     ]
@@ -120,12 +120,12 @@ def reducer_raised(failure: Failure) -> str | None:
     who, value = next((offer for offer in offers if type(offer[1]) is not type(old)), offers[0])
     if value is None:
         fix = "Leave the key out when there is nothing to add."
-    elif isinstance(old, list) and not isinstance(value, list) and scene.reducers.get(key) != "add_messages":
+    elif isinstance(old, list) and not isinstance(value, list) and view.reducers.get(key) != "add_messages":
         fix = f"Wrap it in a list: [{show(value, 30)}]."
     else:
         fix = "Return the kind of value that the reducer expects, or mend the reducer."
     return (
-        f"{who} {show(value, 40)} for {code(key)}, and its reducer {code(scene.reducers.get(key, ''))} could not "
+        f"{who} {show(value, 40)} for {code(key)}, and its reducer {code(view.reducers.get(key, ''))} could not "
         f"merge that with {show(old, 40)}. {fix}"
     )
 
@@ -134,7 +134,7 @@ def state_cannot_be_saved(failure: Failure) -> str | None:
     if failure.where != "saver" or not failure.says("serializ"):
         return None
     culprit_type = failure.error["text"].rpartition(" ")[2].rpartition(".")[2]
-    saved = [(who, place, value, json.dumps(value)) for who, place, value in _saved_values(failure.scene)]
+    saved = [(who, place, value, json.dumps(value)) for who, place, value in _saved_values(failure.view)]
     for sign in (f'"type": "{culprit_type}"', '"$": "object"', '"$": "cycle"'):
         for who, place, value, text in saved:
             if sign in text:
@@ -145,11 +145,11 @@ def state_cannot_be_saved(failure: Failure) -> str | None:
     return None
 
 
-def _saved_values(scene: Scene) -> Iterator[tuple[str, str, Value]]:
+def _saved_values(view: RunView) -> Iterator[tuple[str, str, Value]]:
     """Who gave the checkpointer something to save, where they put it, and what it was."""
-    for key, value in scene.placed.opening_board.items():
+    for key, value in view.placed.opening_board.items():
         yield "The input", code(key), value
-    for _, task in scene.tasks:
+    for _, task in view.tasks:
         node = code(task["node"])
         if "input" in task:
             yield "A Send", f"the payload for {node}", task["input"]

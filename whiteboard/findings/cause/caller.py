@@ -1,8 +1,8 @@
 """Runs that failed because of how the graph was called."""
 
-from ..values import show
+from ...values import show
+from ..wording import codes
 from .failure import Failure
-from .wording import codes
 
 
 def async_node_run_sync(failure: Failure) -> str | None:
@@ -12,15 +12,15 @@ def async_node_run_sync(failure: Failure) -> str | None:
     if not failure.says("No synchronous function provided", "Cannot invoke a coroutine"):
         return None
     others = [
-        name for name, node in failure.scene.nodes.items() if node.get("is_async") and name != failure.node
+        name for name, node in failure.view.nodes.items() if node.get("is_async") and name != failure.node
     ]
     likewise = f" The same goes for {codes(others)}." if others else ""
     return f"{failure.who} is async, and this run is not. {fix}{likewise}"
 
 
 def thread_id_missing(failure: Failure) -> str | None:
-    setup = failure.scene.run.get("setup")
-    if not setup or not setup["checkpointer"] or "thread" in setup or failure.scene.tasks:
+    setup = failure.view.run.get("setup")
+    if not setup or not setup["checkpointer"] or "thread" in setup or failure.view.tasks:
         return None
     if not failure.says("Checkpointer requires", "thread_id"):
         return None
@@ -51,6 +51,6 @@ def resume_is_ambiguous(failure: Failure) -> str | None:
 def input_is_no_dict(failure: Failure) -> str | None:
     if failure.where != "input" or not failure.says("Expected dict"):
         return None
-    scene = failure.scene
-    given, key = show(scene.opening.get("value"), 40), next(iter(scene.reducers), "key")
+    view = failure.view
+    given, key = show(view.opening.get("value"), 40), next(iter(view.reducers), "key")
     return f'The input is {given}, but a graph takes a dict of its state\'s keys, such as {{"{key}": ...}}.'

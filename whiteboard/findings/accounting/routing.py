@@ -2,35 +2,35 @@
 
 from collections.abc import Iterator
 
-from ..schema import END, START, Edge, Node, Router, Task
-from ..values import show
-from .found import Found, mistake_if
-from .scene import Scene, reachable, targets
-from .wording import code, codes, respelt, router_after, sentence
+from ...schema import END, START, Edge, Node, Router, Task
+from ...values import show
+from ..finding import Candidate, mistake_if
+from ..run_view import RunView, reachable, targets
+from ..wording import code, codes, respelt, router_after, sentence
 
 
-def unknown_target(scene: Scene) -> Iterator[Found]:
-    for number, task in [(scene.start, scene.start_task), *scene.tasks]:
+def unknown_target(view: RunView) -> Iterator[Candidate]:
+    for number, task in [(view.start, view.start_task), *view.tasks]:
         if lost := task.get("lost"):
             node, routes = task["node"], task.get("routes")
             who = sentence(router_after(node, routes[0]["router"])) if routes else code(node)
             text = (
                 f"{who} chose {show(lost[0])}, which is not a node, so that branch just "
-                f"ended. {_target_meant(scene, lost[0])}Return a node's exact name, and declare the targets so that "
+                f"ended. {_target_meant(view, lost[0])}Return a node's exact name, and declare the targets so that "
                 "a wrong one raises."
             )
-            yield Found("mistake", number, text, node, nodes=scene.nodes.keys() - scene.ran)
+            yield Candidate("mistake", number, text, node, nodes=view.nodes.keys() - view.ran)
 
 
-def _target_meant(scene: Scene, target: str) -> str:
-    meant = respelt(target, [*scene.nodes, "end"])
-    if meant == "end" and meant not in scene.nodes:
+def _target_meant(view: RunView, target: str) -> str:
+    meant = respelt(target, [*view.nodes, "end"])
+    if meant == "end" and meant not in view.nodes:
         return "To end, use the constant END. "
     return f"Did you mean {code(meant)}? " if meant else ""
 
 
-def fixed_edge_beside_choice(scene: Scene) -> Iterator[Found]:
-    for number, node, taken in _forks(scene):
+def fixed_edge_beside_choice(view: RunView) -> Iterator[Candidate]:
+    for number, node, taken in _forks(view):
         choices = [edge for edge in taken if edge["kind"] in ("conditional", "command")]
         sent_to = targets(edge for edge in taken if edge["kind"] == "send")
         fixed = [name for name in targets(edge for edge in taken if edge["kind"] == "fixed") if name != END]
@@ -40,40 +40,42 @@ def fixed_edge_beside_choice(scene: Scene) -> Iterator[Found]:
                 f"{codes(doubled)} ran for each Send, and once more on the whole state, because a fixed edge leads "
                 f"there from {code(node)}. If only the Sends were meant, remove the fixed edge."
             )
-            failed = any("error" in task and "input" not in task for task in scene.last_tasks)
-            yield Found(mistake_if(failed), number + 1, text, node, nodes=doubled)
-        elif choices and extra and (found := _ran_as_well(scene, number, node, choices, extra)):
+            failed = any("error" in task and "input" not in task for task in view.last_tasks)
+            yield Candidate(mistake_if(failed), number + 1, text, node, nodes=doubled)
+        elif choices and extra and (found := _ran_as_well(view, number, node, choices, extra)):
             yield found
 
 
-def _forks(scene: Scene) -> Iterator[tuple[int, str, list[Edge]]]:
+def _forks(view: RunView) -> Iterator[tuple[int, str, list[Edge]]]:
     """Each different set of arrows that a node with a fixed edge took when it also made a choice."""
     with_fixed = {
-        edge["source"] for edge in scene.shape["edges"] if edge["kind"] == "fixed" and edge["target"] != END
+        edge["source"] for edge in view.shape["edges"] if edge["kind"] == "fixed" and edge["target"] != END
     }
     seen = set()
-    for number, task in [(scene.placed.first, scene.start_task), *scene.tasks]:
+    for number, task in [(view.placed.first, view.start_task), *view.tasks]:
         if task["node"] in with_fixed and (task.get("routes") or "goto" in task):
             choice = task["node"], str(task.get("routes")), str(task.get("goto"))
             if choice not in seen:
                 seen.add(choice)
-                yield number, task["node"], _taken(scene, number, task)
+                yield number, task["node"], _taken(view, number, task)
 
 
-def _taken(scene: Scene, number: int, task: Task) -> list[Edge]:
+def _taken(view: RunView, number: int, task: Task) -> list[Edge]:
     """The arrows that a task took, as the tasks of the next step report them."""
-    index = number - scene.placed.first
-    following = [other for step in scene.run["steps"][index : index + 1] for other in step["tasks"]]
+    index = number - view.placed.first
+    following = [other for step in view.run["steps"][index : index + 1] for other in step["tasks"]]
     onward = [edge for other in following for edge in other["via"] if edge["source"] == task["node"]]
     return [*task.get("ends", ()), *onward]
 
 
-def _ran_as_well(scene: Scene, number: int, node: str, choices: list[Edge], extra: list[str]) -> Found | None:
+def _ran_as_well(
+    view: RunView, number: int, node: str, choices: list[Edge], extra: list[str]
+) -> Candidate | None:
     by_command, chosen = choices[0]["kind"] == "command", targets(choices)
-    options = _options(scene, node, by_command)
+    options = _options(view, node, by_command)
     unwanted = [name for name in extra if name in options]  # it could have been chosen, and was not
     if chosen == [END] and not unwanted:
-        if scene.ran_out_of_steps or by_command and options <= {END}:
+        if view.ran_out_of_steps or by_command and options <= {END}:
             unwanted = extra  # to choose END can only have been meant to stop
         elif not by_command:
             return None  # an optional side branch that was not needed
@@ -87,63 +89,61 @@ def _ran_as_well(scene: Scene, number: int, node: str, choices: list[Edge], extr
         f"{sentence(who)} chose {codes(chosen)}, and {codes(unwanted or extra)} ran as well, because a fixed edge "
         f"leads there from {code(node)}. A choice adds to the fixed edges; it does not replace them. {fix}"
     )
-    return Found(mistake_if(unwanted), number + 1, text, node, nodes=[*chosen, *extra])
+    return Candidate(mistake_if(unwanted), number + 1, text, node, nodes=[*chosen, *extra])
 
 
-def _options(scene: Scene, node: str, by_command: bool) -> set[str]:
+def _options(view: RunView, node: str, by_command: bool) -> set[str]:
     """The targets among which a Command or a router chooses: those declared, or else those that its code names."""
-    if declared := targets(scene.edges_from(node, "command" if by_command else "conditional")):
+    if declared := targets(view.edges_from(node, "command" if by_command else "conditional")):
         return set(declared)
-    choosers: list[Node | Router] = [scene.nodes[node]] if by_command else [*scene.routers_after(node)]
+    choosers: list[Node | Router] = [view.nodes[node]] if by_command else [*view.routers_after(node)]
     return {name for chooser in choosers for name in chooser.get("names", ())}
 
 
-def node_never_reached(scene: Scene) -> Iterator[Found]:
-    if scene.shape["kind"] != "graph" or not scene.is_over or scene.ran >= scene.nodes.keys():
+def node_never_reached(view: RunView) -> Iterator[Candidate]:
+    if view.shape["kind"] != "graph" or not view.is_over or view.ran >= view.nodes.keys():
         return
-    arrows = _possible_arrows(scene)
-    reached = reachable({START, *scene.ran_since_input}, arrows)
-    if (
-        not reached >= scene.nodes.keys()
-    ):  # an input such as Command(goto=...) may start a node in another run
-        reached = reachable(reached | _ran_in_any_run(scene), arrows)
-    stranded = [name for name in scene.nodes if name not in reached and not name.startswith("__")]
-    if not stranded or reached & _may_lead_anywhere(scene):
+    arrows = _possible_arrows(view)
+    reached = reachable({START, *view.ran_since_input}, arrows)
+    if not reached >= view.nodes.keys():  # an input such as Command(goto=...) may start a node in another run
+        reached = reachable(reached | _ran_in_any_run(view), arrows)
+    stranded = [name for name in view.nodes if name not in reached and not name.startswith("__")]
+    if not stranded or reached & _may_lead_anywhere(view):
         return
     entered = {target for source, target in arrows if source != target}
     heads = [name for name in stranded if name not in entered] or stranded
     waiting = targets(
-        edge for edge in scene.shape["edges"] if edge["kind"] == "join" and edge["source"] in stranded
+        edge for edge in view.shape["edges"] if edge["kind"] == "join" and edge["source"] in stranded
     )
     behind = [
-        name for name in [*stranded, *waiting] if name not in heads and name not in scene.ran_since_input
+        name for name in [*stranded, *waiting] if name not in heads and name not in view.ran_since_input
     ]
     nor = f", nor can {codes(behind, 'or')} behind it" if behind else ""
     text = (
         f"No edge leads to {codes(heads)}, so it can never run{nor}. Add an edge to it from the node that should "
         "come before."
     )
-    yield Found("mistake", scene.placed.last, text, tuple(stranded), nodes=stranded)
+    yield Candidate("mistake", view.placed.last, text, tuple(stranded), nodes=stranded)
 
 
-def _ran_in_any_run(scene: Scene) -> set[str]:
-    runs = [run for run in scene.placed.data["runs"] if run["graph"] == scene.run["graph"]]
+def _ran_in_any_run(view: RunView) -> set[str]:
+    runs = [run for run in view.placed.data["runs"] if run["graph"] == view.run["graph"]]
     return {task["node"] for run in runs for step in run["steps"] for task in step["tasks"]}
 
 
-def _possible_arrows(scene: Scene) -> set[tuple[str, str]]:
-    shape = scene.shape
+def _possible_arrows(view: RunView) -> set[tuple[str, str]]:
+    shape = view.shape
     arrows = {(edge["source"], edge["target"]) for edge in shape["edges"]}
     arrows |= {(router["source"], name) for router in shape["routers"] for name in router.get("names", ())}
     commanders = {edge["source"] for edge in shape["edges"] if edge["kind"] == "command"}
-    return arrows | {(node, name) for node in commanders for name in scene.nodes[node].get("names", ())}
+    return arrows | {(node, name) for node in commanders for name in view.nodes[node].get("names", ())}
 
 
-def _may_lead_anywhere(scene: Scene) -> set[str]:
+def _may_lead_anywhere(view: RunView) -> set[str]:
     """Behind a router or a Command that works out an undeclared target, any node may be next."""
-    open_ended = {name for name, node in scene.nodes.items() if "jumps" in node}
-    for router in scene.shape["routers"]:
+    open_ended = {name for name, node in view.nodes.items() if "jumps" in node}
+    for router in view.shape["routers"]:
         if "jumps" in router or not (router["declared"] or "closed" in router):
             open_ended.add(router["source"])
-    jumped = {task["node"] for _, task in scene.tasks if "goto" in task}
-    return open_ended | {node for node in jumped if not scene.edges_from(node, "command")}
+    jumped = {task["node"] for _, task in view.tasks if "goto" in task}
+    return open_ended | {node for node in jumped if not view.edges_from(node, "command")}

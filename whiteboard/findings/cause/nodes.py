@@ -2,11 +2,11 @@
 
 import re
 
-from ..schema import END
-from ..values import listing, show
+from ...schema import END, ROOT
+from ...values import listing, show
+from ..run_view import reachable, sources
+from ..wording import code, codes, respelt
 from .failure import Failure
-from .scene import ROOT, reachable, sources
-from .wording import code, codes, respelt
 
 # A service that is down is no mistake in the graph. These errors are.
 _SLIPS = {
@@ -27,15 +27,15 @@ _NOT_TEXT = re.compile(r"True|False|None|-?\d+|<.*>")
 
 
 def state_accessed_wrongly(failure: Failure) -> str | None:
-    scene, reads = failure.scene, failure.scene.reads(failure.node)
-    schemas = scene.shape.get("schema"), scene.nodes[failure.node].get("schema") if failure.task else None
+    view, reads = failure.view, failure.view.reads(failure.node)
+    schemas = view.shape.get("schema"), view.nodes[failure.node].get("schema") if failure.task else None
     if (found := _USED_AS_DICT.search(failure.error["text"])) and found[1] in schemas:
-        key = min(reads & scene.reducers.keys(), default="key")
+        key = min(reads & view.reducers.keys(), default="key")
         return (
             f"{failure.who} treats the state as a dict, but it is a {code(found[1])} object. "
             f'Read state.{key}, not state["{key}"].'
         )
-    if (found := _USED_AS_OBJECT.match(failure.error["text"])) and found[1] in {*reads, *scene.reducers}:
+    if (found := _USED_AS_OBJECT.match(failure.error["text"])) and found[1] in {*reads, *view.reducers}:
         return (
             f'{failure.who} uses state.{found[1]}, but it is given a dict. Write state["{found[1]}"] instead.'
         )
@@ -46,7 +46,7 @@ def label_not_in_map(failure: Failure) -> str | None:
     route = failure.route
     if not route or not route.get("chose"):
         return None
-    edges = failure.scene.edges_from(failure.node, "conditional")
+    edges = failure.view.edges_from(failure.node, "conditional")
     labels = [edge.get("label", edge["target"]) for edge in edges if edge.get("router") == route["router"]]
     wrong = failure.key or next(
         (answer for answer in route["chose"] if answer not in labels), route["chose"][0]
@@ -74,12 +74,12 @@ def _as_typed(label: str, is_text: bool) -> str:
 
 def join_ran_early(failure: Failure) -> str | None:
     """The node missed a value while a longer branch was still on its way to it."""
-    scene, node = failure.scene, failure.node
+    view, node = failure.view, failure.node
     if not failure.task or not failure.unset_keys:
         return None
-    fixed = [edge for edge in scene.shape["edges"] if edge["kind"] == "fixed" and edge["source"] != node]
+    fixed = [edge for edge in view.shape["edges"] if edge["kind"] == "fixed" and edge["source"] != node]
     under_way = reachable(
-        (task["node"] for task in scene.last_tasks), {(e["source"], e["target"]) for e in fixed}
+        (task["node"] for task in view.last_tasks), {(e["source"], e["target"]) for e in fixed}
     )
     came = sources(failure.task["via"])
     late = [edge["source"] for edge in fixed if edge["target"] == node and edge["source"] in under_way]
@@ -94,13 +94,13 @@ def join_ran_early(failure: Failure) -> str | None:
 
 
 def key_read_before_set(failure: Failure) -> str | None:
-    keys, scene = failure.unset_keys, failure.scene
+    keys, view = failure.unset_keys, failure.view
     if not keys or failure.where not in ("node", "router"):
         return None
     opening = f"{failure.who} reads {codes(keys)} before anything has written it"
-    if keys[0] in scene.opening.get("dropped", ()):
+    if keys[0] in view.opening.get("dropped", ()):
         return f"{opening}: the input had it, but the graph's input schema does not. Add it to that schema."
-    if scene.outer and scene.host in scene.outer.workers:
+    if view.outer and view.host in view.outer.workers:
         return f"{opening}: a subgraph that Send starts is given only the payload. Put {codes(keys)} in each Send."
     if failure.says("NoneType"):
         return f"{opening}, and gets None. Pass {codes(keys)} in the input, or write it in an earlier step."
@@ -111,12 +111,12 @@ def key_read_before_set(failure: Failure) -> str | None:
 
 
 def key_not_in_state(failure: Failure) -> str | None:
-    key, scene = failure.key, failure.scene
-    if key in scene.reducers or key not in scene.reads(failure.node) or "input" in (failure.task or {}):
+    key, view = failure.key, failure.view
+    if key in view.reducers or key not in view.reads(failure.node) or "input" in (failure.task or {}):
         return None
-    if ROOT in scene.reducers:
+    if ROOT in view.reducers:
         fix = "In a state that declares no keys, each update replaces all of it. Declare the keys in a TypedDict."
-    elif meant := respelt(key, scene.reducers):
+    elif meant := respelt(key, view.reducers):
         fix = f"Did you mean {code(meant)}?"
     else:
         fix = "Add it to the state's schema, and write it first."
@@ -124,24 +124,24 @@ def key_not_in_state(failure: Failure) -> str | None:
 
 
 def state_does_not_validate(failure: Failure) -> str | None:
-    """A dataclass or Pydantic state is built afresh for each node, from whatever the board holds."""
-    scene = failure.scene
+    """A dataclass or Pydantic state is built afresh for each node, from whatever the state holds."""
+    view = failure.view
     if failure.error["type"] not in ("ValidationError", "TypeError") or failure.where == "node":
         return None
     named = [
-        key for key in scene.reducers if re.search(rf"[\n']{re.escape(key)}['\n.]", failure.error["text"])
+        key for key in view.reducers if re.search(rf"[\n']{re.escape(key)}['\n.]", failure.error["text"])
     ]
-    if not named or scene.shape["style"] not in ("dataclass", "pydantic"):
+    if not named or view.shape["style"] not in ("dataclass", "pydantic"):
         return None
-    if missing := [key for key in named if key not in scene.final_board]:
-        reader = codes(scene.ending.get("next", ())) or "the next node"
+    if missing := [key for key in named if key not in view.final_board]:
+        reader = codes(view.ending.get("next", ())) or "the next node"
         return (
             f"The state requires {codes(missing)}, and nothing had written it when {reader} was due. Pass it in "
             "the input, or give it a default."
         )
     key, writers = named[0], failure.writers(named[0])
     who = code(writers[-1]["node"]) if writers else "The input"
-    value = dict(writers[-1]["writes"])[key] if writers else scene.final_board[key]
+    value = dict(writers[-1]["writes"])[key] if writers else view.final_board[key]
     return (
         f"{who} put {show(value, 40)} in {code(key)}, which the state's schema does not allow. Use a value of the "
         "declared type."
@@ -154,5 +154,5 @@ def slip_in_code(failure: Failure) -> str | None:
     about = f" on {code(failure.key)}" if failure.key else ""
     return (
         f"{failure.who} raised {failure.error['type']}{about}, in its own code. To see the line, call the function "
-        "on the board as it was before this step."
+        "in the state as it was before this step."
     )

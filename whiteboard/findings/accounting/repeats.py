@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from ..codec import tag
-from ..schema import ANY_KEY, Value
-from .found import Found, Sighting, habits
-from .messages import gist
-from .scene import Merge, Scene, contents_read, keys_written, numbered_tasks
-from .wording import code, codes, it_or_them
+from ...codec import tag
+from ...schema import ANY_KEY, Value
+from ..finding import Candidate, Occurrence, grouped
+from ..messages import gist
+from ..run_view import Merge, RunView, contents_read, keys_written, numbered_tasks
+from ..wording import code, codes, it_or_them
 
 _EXPLANATIONS = {
     "subgraph": (
@@ -26,12 +26,12 @@ _EXPLANATIONS = {
 }
 
 
-def old_value_returned_to_reducer(scene: Scene) -> Iterator[Found]:
-    sightings: dict[str, list[Sighting]] = {how: [] for how in _EXPLANATIONS}
+def old_value_returned_to_reducer(view: RunView) -> Iterator[Candidate]:
+    occurrences: dict[str, list[Occurrence]] = {how: [] for how in _EXPLANATIONS}
     proven, innocent = set(), set()
-    for merge in scene.merges():
-        if how := _how_repeated(scene, merge):
-            sightings[how].append(Sighting(merge.moment.number, merge.node, merge.key))
+    for merge in view.merges():
+        if how := _how_repeated(view, merge):
+            occurrences[how].append(Occurrence(merge.moment.number, merge.node, merge.key))
             if how != "old and new" or len(merge.old) > 1:
                 proven.add((merge.node, merge.key))
         elif merge.old and merge.written:
@@ -39,22 +39,22 @@ def old_value_returned_to_reducer(scene: Scene) -> Iterator[Found]:
     # New items may include the only old one by chance, but hardly every time.
     cleared = innocent - proven
     for how, template in _EXPLANATIONS.items():
-        for step, nodes, keys in habits(
-            seen for seen in sightings[how] if (seen.node, seen.key) not in cleared
+        for step, nodes, keys in grouped(
+            seen for seen in occurrences[how] if (seen.node, seen.key) not in cleared
         ):
-            reducer = codes(scene.reducers[key] for key in keys)
+            reducer = codes(view.reducers[key] for key in keys)
             text = template.format(nodes=codes(nodes), keys=codes(keys), reducer=reducer, it=it_or_them(keys))
-            yield Found("mistake", step, text, keys[0])
+            yield Candidate("mistake", step, text, keys[0])
 
 
-def _how_repeated(scene: Scene, merge: Merge) -> str | None:
+def _how_repeated(view: RunView, merge: Merge) -> str | None:
     if not merge.old or not _added_in_full(merge):
         return None
-    if _handed_back_by_subgraph(scene, merge):
+    if _handed_back_by_subgraph(view, merge):
         return "subgraph"
-    if _returned_whole_state(scene, merge) and _kept_in_whole_state(scene, merge):
+    if _returned_whole_state(view, merge) and _kept_in_whole_state(view, merge):
         return "whole state"
-    return "old and new" if _built_on_old_items(scene, merge) else None
+    return "old and new" if _built_on_old_items(view, merge) else None
 
 
 def _items(value: Value) -> list[Value] | str | None:
@@ -83,8 +83,8 @@ def _holds_old_items(merge: Merge) -> bool:
     return before <= returned and before + before <= after
 
 
-def _handed_back_by_subgraph(scene: Scene, merge: Merge) -> bool:
-    for inner in scene.placed.inside(merge.task):
+def _handed_back_by_subgraph(view: RunView, merge: Merge) -> bool:
+    for inner in view.placed.inside(merge.task):
         if inner.opening_board.get(merge.key) != merge.old:
             continue
         untouched = merge.key not in keys_written(*(task for _, task in numbered_tasks(inner)))
@@ -95,25 +95,25 @@ def _handed_back_by_subgraph(scene: Scene, merge: Merge) -> bool:
     return False
 
 
-def _returned_whole_state(scene: Scene, merge: Merge) -> bool:
+def _returned_whole_state(view: RunView, merge: Merge) -> bool:
     """A node may also return every key with new values that happen to equal the old ones."""
     task, board = merge.task, merge.moment.before
-    if "whole" not in task or ANY_KEY not in scene.own_reads(merge.node):
+    if "whole" not in task or ANY_KEY not in view.own_reads(merge.node):
         return False
     very_same_container = any(isinstance(board.get(key), (list, dict)) for key in task.get("echoed", ()))
-    return very_same_container or "assigned" in task or "copies" in scene.nodes.get(merge.node, {})
+    return very_same_container or "assigned" in task or "copies" in view.nodes.get(merge.node, {})
 
 
-def _kept_in_whole_state(scene: Scene, merge: Merge) -> bool:
+def _kept_in_whole_state(view: RunView, merge: Merge) -> bool:
     if merge.written == merge.old:
         return True
     if _items(merge.old) is not None:
         return _holds_old_items(merge)
-    return merge.key in merge.task.get("assigned", ()) and merge.key in scene.own_reads(merge.node)  # += 1
+    return merge.key in merge.task.get("assigned", ()) and merge.key in view.own_reads(merge.node)  # += 1
 
 
-def _built_on_old_items(scene: Scene, merge: Merge) -> bool:
-    reads = contents_read([scene.nodes[merge.node]])
+def _built_on_old_items(view: RunView, merge: Merge) -> bool:
+    reads = contents_read([view.nodes[merge.node]])
     if reads.isdisjoint({merge.key, ANY_KEY}) or not _holds_old_items(merge):
         return False
     if merge.written == merge.old:  # the same entry again is common, so it must be the very same list
@@ -122,20 +122,20 @@ def _built_on_old_items(scene: Scene, merge: Merge) -> bool:
     return merge.key in reads or len(merge.old) > 1
 
 
-def running_total_returned_to_reducer(scene: Scene) -> Iterator[Found]:
+def running_total_returned_to_reducer(view: RunView) -> Iterator[Candidate]:
     """`state["n"] + 1` for a key that adds. It shows in the code, or as the same surplus on another total."""
     sums: dict[tuple[str, str], list[tuple[int, Value, Value]]] = {}
-    for merge in scene.merges():
+    for merge in view.merges():
         is_sum = type(merge.old) in (int, float) and _added_in_full(merge)
-        if is_sum and merge.key in scene.own_reads(merge.node) and not _how_repeated(scene, merge):
+        if is_sum and merge.key in view.own_reads(merge.node) and not _how_repeated(view, merge):
             surplus = round(merge.written - merge.old, 9)
             sums.setdefault((merge.node, merge.key), []).append((merge.moment.number, merge.old, surplus))
     for (node, key), seen in sums.items():
         _, totals, surpluses = zip(*seen, strict=True)
-        in_code = any(totals) and scene.nodes[node].get("increments", {}).get(key) == surpluses[0]
+        in_code = any(totals) and view.nodes[node].get("increments", {}).get(key) == surpluses[0]
         if len(set(surpluses)) == 1 and surpluses[0] > 0 and (in_code or len(set(totals)) > 1):
             text = (
                 f"{code(node)} returned the old value of {code(key)} plus {surpluses[0]}, and the reducer "
-                f"{code(scene.reducers[key])} added that to the old value again. Return only {surpluses[0]}."
+                f"{code(view.reducers[key])} added that to the old value again. Return only {surpluses[0]}."
             )
-            yield Found("mistake", next(step for step, total, _ in seen if total), text, key)
+            yield Candidate("mistake", next(step for step, total, _ in seen if total), text, key)

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
 
-from ..schema import ANY_KEY
-from ..timeline import PlacedStep
-from ..values import count, show
-from .found import Found, mistake_if
-from .scene import Scene, keys_changed, keys_read, keys_written
-from .wording import code, codes, router_after, sentence
+from ...schema import ANY_KEY
+from ...timeline import PlacedStep
+from ...values import count, show
+from ..finding import Candidate, mistake_if
+from ..run_view import RunView, keys_changed, keys_read, keys_written
+from ..wording import code, codes, router_after, sentence
 
 _STEPS_EXAMINED = 60
 
@@ -18,14 +18,14 @@ _STEPS_EXAMINED = 60
 class _Loop:
     """The last steps of a run that did not end, from where the nodes began to repeat."""
 
-    def __init__(self, scene: Scene, laps: list[PlacedStep]) -> None:
-        self.scene, self.laps = scene, laps
+    def __init__(self, view: RunView, laps: list[PlacedStep]) -> None:
+        self.view, self.laps = view, laps
         self.tasks = [task for moment in laps for task in moment.step["tasks"]]
         looping = {task["node"] for task in self.tasks}
-        self.nodes = list(dict.fromkeys(task["node"] for _, task in scene.tasks if task["node"] in looping))
-        self.routers = [router for node in self.nodes for router in scene.routers_after(node)]
+        self.nodes = list(dict.fromkeys(task["node"] for _, task in view.tasks if task["node"] in looping))
+        self.routers = [router for node in self.nodes for router in view.routers_after(node)]
         self.commanders = [task["node"] for task in self.tasks if "goto" in task]
-        self.reads = keys_read([*self.routers, *(scene.nodes[node] for node in self.commanders)])
+        self.reads = keys_read([*self.routers, *(view.nodes[node] for node in self.commanders)])
         self.watched = sorted(self.reads - {ANY_KEY})
         self.settled = laps[len(laps) // 2 :]  # the first laps may still be setting keys up
         self.stuck = [key for key in self.watched if key not in keys_changed(*self.settled)]
@@ -42,9 +42,9 @@ class _Loop:
         keys = set(self.reads)
         for _ in self.nodes:
             keys = keys.union(
-                *(self.scene.own_reads(task["node"]) for task in self.tasks if keys & keys_written(task))
+                *(self.view.own_reads(task["node"]) for task in self.tasks if keys & keys_written(task))
             )
-        return set(self.scene.reducers) if ANY_KEY in keys else keys
+        return set(self.view.reducers) if ANY_KEY in keys else keys
 
     @property
     def is_hopeless(self) -> bool:
@@ -63,46 +63,46 @@ class _Loop:
         return key not in self.stuck and all(one <= other for one, other in pairwise(values))
 
 
-def loop_never_ends(scene: Scene) -> Iterator[Found]:
-    steps, failed = scene.run["steps"], scene.ending["status"] == "failed"
-    if not scene.ran_out_of_steps or not steps or "unmerged" in steps[-1] or _overran_ignored_limit(scene):
+def loop_never_ends(view: RunView) -> Iterator[Candidate]:
+    steps, failed = view.run["steps"], view.ending["status"] == "failed"
+    if not view.ran_out_of_steps or not steps or "unmerged" in steps[-1] or _overran_ignored_limit(view):
         return
-    if laps := _laps(scene):
-        yield _endless(_Loop(scene, laps), failed)
+    if laps := _laps(view):
+        yield _endless(_Loop(view, laps), failed)
     elif failed:
         text = (
             f"The run reached its `recursion_limit` after {count(len(steps), 'step')}, without going round any "
             "loop. A run of N steps needs a limit of N + 1: raise it in the config."
         )
-        yield Found("mistake", scene.placed.last, text, "limit")
+        yield Candidate("mistake", view.placed.last, text, "limit")
 
 
 def _nodes_of(moment: PlacedStep) -> set[str]:
     return {task["node"] for task in moment.step["tasks"]}
 
 
-def _laps(scene: Scene) -> list[PlacedStep]:
-    moments = list(deque(scene.placed.moments(), maxlen=_STEPS_EXAMINED))
+def _laps(view: RunView) -> list[PlacedStep]:
+    moments = list(deque(view.placed.moments(), maxlen=_STEPS_EXAMINED))
     for index, moment in enumerate(moments):
         if any(_nodes_of(moment) & _nodes_of(later) for later in moments[index + 1 :]):
             return moments[index:]
     return []
 
 
-def _endless(loop: _Loop, failed: bool) -> Found:
-    scene, name = loop.scene, f"The loop through {codes(loop.nodes)}"
+def _endless(loop: _Loop, failed: bool) -> Candidate:
+    view, name = loop.view, f"The loop through {codes(loop.nodes)}"
     if not loop.routers and not loop.commanders:
         text = (
             f"{name} has only fixed edges, so nothing can end it. Make one of them a conditional edge that can "
             "choose END."
         )
-        return Found("mistake", scene.placed.last, text, "loop")
-    steps = count(len(scene.run["steps"]), "step")
+        return Candidate("mistake", view.placed.last, text, "loop")
+    steps = count(len(view.run["steps"]), "step")
     until = "the `recursion_limit` ended it" if failed else f"the recorder stopped it after {steps}"
     why = _nothing_moves(loop) if loop.stuck and loop.stuck == loop.watched else _never_left(loop, failed)
     level = mistake_if(failed or loop.is_hopeless)
     text = f"{name} went on until {until}. {why}"
-    return Found(level, scene.placed.last, text, "loop", keys=loop.stuck, nodes=loop.nodes)
+    return Candidate(level, view.placed.last, text, "loop", keys=loop.stuck, nodes=loop.nodes)
 
 
 def _nothing_moves(loop: _Loop) -> str:
@@ -130,20 +130,20 @@ def _never_left(loop: _Loop, failed: bool) -> str:
     return f"{watching}{check}; if it only needs more laps, raise {'`recursion_limit`' if failed else 'max_steps'}."
 
 
-def recursion_limit_misplaced(scene: Scene) -> Iterator[Found]:
-    setup, steps = scene.run.get("setup"), len(scene.run["steps"])
+def recursion_limit_misplaced(view: RunView) -> Iterator[Candidate]:
+    setup, steps = view.run.get("setup"), len(view.run["steps"])
     if not setup or "ignored_limit" not in setup:
         return
-    limit, overran = setup["ignored_limit"], _overran_ignored_limit(scene)
+    limit, overran = setup["ignored_limit"], _overran_ignored_limit(view)
     harm = f", so the run went on for {count(steps, 'step')}" if overran else ""
     text = (
         f'`recursion_limit` is under "configurable", where LangGraph ignores it{harm}. Put it at the top level of '
         f'the config: {{"recursion_limit": {show(limit)}}}.'
     )
-    number = scene.placed.first + (min(steps, max(limit, 0) + 1) if overran else 0)
-    yield Found(mistake_if(overran), number, text, "limit")
+    number = view.placed.first + (min(steps, max(limit, 0) + 1) if overran else 0)
+    yield Candidate(mistake_if(overran), number, text, "limit")
 
 
-def _overran_ignored_limit(scene: Scene) -> bool:
-    limit = scene.run["setup"].get("ignored_limit") if "setup" in scene.run else None
-    return type(limit) is int and len(scene.run["steps"]) >= limit
+def _overran_ignored_limit(view: RunView) -> bool:
+    limit = view.run["setup"].get("ignored_limit") if "setup" in view.run else None
+    return type(limit) is int and len(view.run["steps"]) >= limit

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from ..schema import START, Error, Route, Task
-from .scene import Scene, keys_written
-from .wording import code, router_after, sentence
+from ...schema import START, Error, Route, Task
+from ..run_view import RunView, keys_written
+from ..wording import code, router_after, sentence
 
 
 def same_error(one: Error, other: Error | None) -> bool:
@@ -16,7 +16,7 @@ def same_error(one: Error, other: Error | None) -> bool:
 
 @dataclass(frozen=True)
 class Failure:
-    scene: Scene
+    view: RunView
     error: Error
 
     def says(self, *phrases: str) -> bool:
@@ -33,7 +33,7 @@ class Failure:
 
     @property
     def task(self) -> Task | None:
-        return next((task for task in self.scene.last_tasks if task.get("error") == self.error), None)
+        return next((task for task in self.view.last_tasks if task.get("error") == self.error), None)
 
     @property
     def node(self) -> str:
@@ -42,7 +42,7 @@ class Failure:
     @property
     def route(self) -> Route | None:
         """The router's call, if it was a router that failed."""
-        routes = (self.task or self.scene.start_task).get("routes")
+        routes = (self.task or self.view.start_task).get("routes")
         return routes[-1] if routes and self.where == "router" else None
 
     @property
@@ -62,21 +62,21 @@ class Failure:
     @property
     def suspect_keys(self) -> set[str]:
         """The keys whose values the failed code may have tripped over."""
-        scene = self.scene
-        if self.key in scene.reducers or self.key in scene.reads(self.node):
+        view = self.view
+        if self.key in view.reducers or self.key in view.reads(self.node):
             return {self.key}
         if self.task is None:  # a state object could not be built, and the error lists its fields
-            return {key for key in scene.reducers if self.says(f"\n{key}\n", f"'{key}'")}
-        return {self.key, *scene.reads(self.node)}
+            return {key for key in view.reducers if self.says(f"\n{key}\n", f"'{key}'")}
+        return {self.key, *view.reads(self.node)}
 
     @property
     def unset_keys(self) -> list[str]:
         """The keys of the state that the failed code needed and that had no value."""
-        board = self.scene.final_board
-        declared = sorted(self.suspect_keys & self.scene.reducers.keys())
+        board = self.view.final_board
+        declared = sorted(self.suspect_keys & self.view.reducers.keys())
         if self.says("NoneType"):  # state.get(key) gave None, or a field's default did
             return [key for key in declared if board.get(key) is None]
         return [key for key in declared if key == self.key and key not in board]
 
     def writers(self, key: str) -> list[Task]:
-        return [task for task in self.scene.last_tasks if key in keys_written(task)]
+        return [task for task in self.view.last_tasks if key in keys_written(task)]

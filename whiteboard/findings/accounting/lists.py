@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
-from ..schema import ANY_KEY, Node, Router, Value
-from ..values import count
-from .found import Found, Sighting
-from .messages import gist, is_conversation
-from .scene import Scene, contents_read, keys_written
-from .wording import code, codes, words_in
+from ...schema import ANY_KEY, Node, Router, Value
+from ...values import count
+from ..finding import Candidate, Occurrence
+from ..messages import gist, is_conversation
+from ..run_view import RunView, contents_read, keys_written
+from ..wording import code, codes, words_in
 
 _RECORDS = {
     "audit",
@@ -24,56 +24,56 @@ _RECORDS = {
 _ITEMS_COMPARED = 20  # at each end of a list
 
 
-def conversation_replaced_by_input(scene: Scene) -> Iterator[Found]:
-    if scene.opening["kind"] != "input" or "abandoned" in scene.opening:
+def conversation_replaced_by_input(view: RunView) -> Iterator[Candidate]:
+    if view.opening["kind"] != "input" or "abandoned" in view.opening:
         return
-    for key in scene.opening.get("carried", ()):
-        old, new = scene.placed.board_before.get(key), scene.placed.opening_board.get(key)
-        if not scene.reducers.get(key) and is_conversation(old) and _nothing_kept(old, new):
-            yield Found("note", scene.start, _replaced("The new input", key, old), key)
+    for key in view.opening.get("carried", ()):
+        old, new = view.placed.board_before.get(key), view.placed.opening_board.get(key)
+        if not view.reducers.get(key) and is_conversation(old) and _nothing_kept(old, new):
+            yield Candidate("note", view.start, _replaced("The new input", key, old), key)
 
 
-def list_replaced(scene: Scene) -> Iterator[Found]:
+def list_replaced(view: RunView) -> Iterator[Candidate]:
     first: dict[str, tuple[int, Value]] = {}
     replacers: dict[str, list[str]] = {}
-    for (step, node, key), old in _suspect_replacements(scene):
+    for (step, node, key), old in _suspect_replacements(view):
         first.setdefault(key, (step, old))
         replacers.setdefault(key, []).append(node)
     for key, (step, old) in first.items():
         node, *others = dict.fromkeys(replacers[key])
         likewise = f" Later, {codes(others)} did the same." if others else ""
-        yield Found("note", step, _replaced(code(node), key, old, likewise), key, keys=[key])
+        yield Candidate("note", step, _replaced(code(node), key, old, likewise), key, keys=[key])
 
 
-def _suspect_replacements(scene: Scene) -> Iterator[tuple[Sighting, Value]]:
+def _suspect_replacements(view: RunView) -> Iterator[tuple[Occurrence, Value]]:
     """Replacing is what a plain key is for. Worth a word only for a record, or for items that went unused."""
-    if scene.shape["kind"] != "graph":
+    if view.shape["kind"] != "graph":
         return
     last_writer: dict[str, str] = {}
-    used = set(scene.opening.get("carried", ()))  # keys whose present value has had its reader
-    for moment in scene.placed.moments():
+    used = set(view.opening.get("carried", ()))  # keys whose present value has had its reader
+    for moment in view.placed.moments():
         tasks = [] if "unmerged" in moment.step else moment.step["tasks"]
         for node in {task["node"] for task in tasks}:
-            used |= _keys_used(scene, [scene.nodes[node]])
+            used |= _keys_used(view, [view.nodes[node]])
         for task in tasks:
             node = task["node"]
-            for key in sorted(key for key in keys_written(task) if not scene.reducers.get(key)):
+            for key in sorted(key for key in keys_written(task) if not view.reducers.get(key)):
                 old, new = moment.before.get(key, []), moment.after.get(key, [])
                 if _nothing_kept(old, new):
                     refreshed = (
                         last_writer.get(key) == node and len(new) > 1
                     )  # as a retriever does on each lap
                     if _is_record(key, old, new) or key not in used and not refreshed:
-                        yield Sighting(moment.number, node, key), old
+                        yield Occurrence(moment.number, node, key), old
                 last_writer[key] = node
                 used.discard(key)
             if "routes" in task:
-                used |= _keys_used(scene, scene.routers_after(node))
+                used |= _keys_used(view, view.routers_after(node))
 
 
-def _keys_used(scene: Scene, readers: Iterable[Node | Router]) -> set[str]:
+def _keys_used(view: RunView, readers: Iterable[Node | Router]) -> set[str]:
     reads = contents_read(readers)
-    return set(scene.reducers) if ANY_KEY in reads else reads
+    return set(view.reducers) if ANY_KEY in reads else reads
 
 
 def _is_record(key: str, old: Value, new: Value) -> bool:

@@ -1,0 +1,1 @@
+"""Point at the cause: explains the error that ended a run."""
