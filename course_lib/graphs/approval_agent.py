@@ -1,0 +1,35 @@
+"""Workshop 1: an agent that pauses for a person's decision before any risky tool runs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from langchain.agents import create_agent
+from langchain.agents.middleware import AgentMiddleware, HumanInTheLoopMiddleware, InterruptOnConfig
+from langchain_core.language_models import BaseChatModel
+from langchain_core.tools import BaseTool
+from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.graph.state import CompiledStateGraph
+
+
+@dataclass
+class Customer:
+    id: str
+
+
+def build_approval_agent(
+    model: BaseChatModel,
+    tools: Sequence[BaseTool],
+    risky: Sequence[BaseTool],
+    checkpointer: BaseCheckpointSaver,
+    middleware: Sequence[AgentMiddleware] = (),
+) -> CompiledStateGraph:
+    review = InterruptOnConfig(allowed_decisions=["approve", "edit", "reject"])
+    approval = HumanInTheLoopMiddleware(interrupt_on={tool.name: review for tool in risky})
+    return create_agent(
+        model,
+        [*tools, *risky],
+        system_prompt="You are a shop's help desk. Be brief.",
+        middleware=[approval, *middleware],
+        context_schema=Customer,
+        checkpointer=checkpointer,
+    ).with_config(recursion_limit=25)

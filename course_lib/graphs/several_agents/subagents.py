@@ -1,0 +1,29 @@
+"""A main agent whose tools are other agents. Each of them sees only the request that it is sent."""
+
+from collections.abc import Sequence
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import HumanMessage
+from langchain_core.tools import BaseTool, tool
+from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.graph.state import CompiledStateGraph
+
+from course_lib.graphs.several_agents.one_agent import Department, make_agent
+
+
+def as_tool(model: BaseChatModel, department: Department) -> BaseTool:
+    subagent = make_agent(model, department.name, department.tools)
+
+    @tool(f"ask_{department.name}", description=f"Ask about {department.handles}.")
+    def ask(request: str) -> str:
+        result = subagent.invoke({"messages": [HumanMessage(request)]})
+        return result["messages"][-1].text
+
+    return ask
+
+
+def build_subagents(
+    model: BaseChatModel, departments: Sequence[Department], checkpointer: BaseCheckpointSaver
+) -> CompiledStateGraph:
+    tools = [as_tool(model, department) for department in departments]
+    return make_agent(model, "desk", tools, checkpointer=checkpointer)

@@ -1,0 +1,44 @@
+"""A supervisor hands the conversation to one agent at a time, and gets each one's answer back."""
+
+from collections.abc import Callable, Sequence
+
+from langchain_core.language_models import BaseChatModel
+from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.graph import END, START, MessagesState, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+
+from course_lib.graphs.several_agents.handoffs import give_up, hand_off_alone, handoff_to
+from course_lib.graphs.several_agents.one_agent import Department, make_agent
+
+
+def worker(model: BaseChatModel, department: Department) -> Callable[..., dict]:
+    agent = make_agent(model, department.name, department.tools)
+
+    def work(state: MessagesState) -> dict:
+        *conversation, _call, result = state["messages"]
+        answer = agent.invoke({"messages": conversation})["messages"][-1]
+        # The copy has the same id, so the answer replaces "Transferred." as the call's result.
+        return {"messages": [result.model_copy(update={"content": answer.text})]}
+
+    return work
+
+
+def build_supervisor(
+    model: BaseChatModel,
+    departments: Sequence[Department],
+    checkpointer: BaseCheckpointSaver,
+    max_handoffs: int = 3,
+) -> CompiledStateGraph:
+    transfers = [handoff_to(department, max_handoffs) for department in departments]
+    supervisor = make_agent(model, "supervisor", transfers, [hand_off_alone])
+    exits = (*(department.name for department in departments), "give_up", END)
+
+    builder = StateGraph(MessagesState)
+    builder.add_node("supervisor", supervisor, destinations=exits)
+    builder.add_edge(START, "supervisor")
+    for department in departments:
+        builder.add_node(department.name, worker(model, department))
+        builder.add_edge(department.name, "supervisor")
+    builder.add_node("give_up", give_up)
+    builder.add_edge("give_up", END)
+    return builder.compile(checkpointer=checkpointer).with_config(recursion_limit=12)
