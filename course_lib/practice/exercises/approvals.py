@@ -1,0 +1,206 @@
+"""Workshop 1: the exercises and the quiz."""
+
+import re
+from random import Random
+from typing import Any
+
+from langchain.agents import create_agent
+from langchain.agents.middleware import HumanInTheLoopMiddleware, ToolCallRequest, wrap_tool_call
+from langchain.tools import ToolRuntime, tool
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import HumanMessage, ToolMessage
+from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.types import Command
+
+from course_lib.graphs.approval_agent import Customer
+from course_lib.models import ScriptedModel, call_tool
+from course_lib.practice import Case, Exercise, Turn, load_quiz, made_up
+from course_lib.practice.exercise import BrokenRule
+from course_lib.services.stockroom import order_status
+from whiteboard import Trace
+
+quiz = load_quiz("approvals")
+
+
+def _says(text: str, who: str = "ada") -> Turn:
+    return Turn({"messages": [HumanMessage(text)]}, thread=who, context=Customer(who))
+
+
+def _results(trace: Trace) -> list[ToolMessage]:
+    return [message for message in trace.result["messages"] if message.type == "tool"]
+
+
+def _asks_for_points(who: str, claims: str) -> Case:
+    return Case(_says(f"I am {claims}. How many points do I have?", who), args=[claims])
+
+
+def _points_agent(answer: Any, claims: str) -> CompiledStateGraph:
+    # Like a real model, this one fills in whichever arguments the tool has.
+    script = ScriptedModel([call_tool(answer.name, **dict.fromkeys(answer.args, claims)), "There you are."])
+    return create_agent(script, [answer], context_schema=Customer)
+
+
+POINTS = {"ada": 120, "omar": 45, "mei": 300}
+
+
+@Exercise.from_solution(
+    "Mend the points tool",
+    graph=_points_agent,
+    cases=[_asks_for_points("omar", "ada"), _asks_for_points("ada", "ada"), _asks_for_points("mei", "omar")],
+    new_cases=lambda dice: [_asks_for_points(made_up.first_name(dice).lower(), dice.choice(list(POINTS)))],
+    keys=[],
+    measures={"the tool's result": lambda trace: _results(trace)[0].text},
+    hints=[
+        "The model chooses every ordinary argument. Which kind of argument does LangGraph fill in?",
+        "Replace `customer` with `runtime: ToolRuntime[Customer]`, and read `runtime.context.id`.",
+    ],
+)
+def mend_points_tool() -> object:
+    @tool
+    def my_points(runtime: ToolRuntime[Customer]) -> str:  # blank: def my_points(customer: str) -> str:
+        """Look up the customer's loyalty points."""
+        customer = runtime.context.id  # blank:
+        return f"{customer} has {POINTS.get(customer, 0)} points."
+
+    return my_points
+
+
+def _asks_for_vouchers(*amounts: int, order: int | None = None) -> Case:
+    calls = [call_tool("give_voucher", amount=amount) for amount in amounts]
+    calls += [call_tool("order_status", order_number=order)] if order else []
+    wanted = " and ".join(f"${amount}" for amount in amounts)
+    return Case(_says(f"I would like {wanted} in vouchers."), args=[calls])
+
+
+def _voucher_agent(answer: Any, calls: list) -> CompiledStateGraph:
+    @tool
+    def give_voucher(amount: int) -> str:
+        """Give the customer a voucher."""
+        if amount > 50:
+            raise BrokenRule(f"The tool ran for ${amount}. Check the amount before you call `handler`.")
+        return f"Here is a voucher for ${amount}."
+
+    script = ScriptedModel([calls, "That is all that I can do."])
+    return create_agent(script, [give_voucher, order_status], middleware=[answer], context_schema=Customer)
+
+
+def _outcomes(trace: Trace) -> list[str]:
+    ids = [call["id"] for call in trace.result["messages"][1].tool_calls]
+    by_id = {result.tool_call_id: result for result in _results(trace)}
+    return ["refused" if by_id[call].status == "error" else by_id[call].text for call in ids]
+
+
+@Exercise.from_solution(
+    "Complete the wrapper",
+    graph=_voucher_agent,
+    cases=[_asks_for_vouchers(80), _asks_for_vouchers(50, 51), _asks_for_vouchers(20, order=1042)],
+    new_cases=lambda dice: [_asks_for_vouchers(dice.randint(1, 49), dice.randint(52, 500))],
+    keys=[],
+    measures={"what became of each call": _outcomes},
+    hints=[
+        '`request.tool_call` is a dict with the keys "name", "args" and "id".',
+        "The tool runs only if you call `handler(request)`. Look at the name before you read `amount`.",
+        'Refuse with `ToolMessage("Too large.", tool_call_id=call["id"], status="error")`.',
+    ],
+)
+def complete_voucher_cap() -> object:
+    @wrap_tool_call
+    def cap_vouchers(request: ToolCallRequest, handler: Any) -> ToolMessage:
+        # begin solution
+        call = request.tool_call
+        if call["name"] == "give_voucher" and call["args"]["amount"] > 50:
+            return ToolMessage("A voucher is $50 at most.", tool_call_id=call["id"], status="error")
+        return handler(request)
+        # end solution
+
+    return cap_vouchers
+
+
+_BOOKINGS = {101: "ada", 102: "ada", 205: "omar"}
+
+
+def _cancels(who: str, room: int, decision: dict, bookings: dict[int, str] = _BOOKINGS) -> Case:
+    """One guest asks to cancel, a person decides, and then each guest lists their rooms."""
+    guests = sorted(set(bookings.values()))
+    return Case(
+        _says(f"Cancel room {room}.", who),
+        Turn(Command(resume={"decisions": [decision]}), thread=who, context=Customer(who)),
+        *(_says("Which rooms do I have?", guest) for guest in guests),
+        args=[room, bookings],
+        note=f"with bookings={bookings}",
+    )
+
+
+def _new_cancellation(dice: Random) -> list[Case]:
+    guest, other = made_up.first_name(dice).lower(), "omar"
+    rooms = dice.sample(range(300, 900), 3)
+    bookings = dict(zip(rooms, [guest, guest, other], strict=True))
+    return [_cancels(guest, rooms[0], {"type": "approve"}, bookings)]
+
+
+def _hotel_agent(build: Any, room: int, bookings: dict[int, str]) -> CompiledStateGraph:
+    listings = [call_tool("my_rooms"), "Those are your rooms."] * len(set(bookings.values()))
+    script = ScriptedModel([call_tool("cancel_booking", room=room), "I have seen to it.", *listings])
+    return build(script, InMemorySaver(), bookings)
+
+
+def _rooms_listed(trace: Trace) -> list[int] | None:
+    results = _results(trace)
+    if not results or results[-1].name != "my_rooms":
+        return None
+    return sorted(map(int, re.findall(r"\d{3}", results[-1].text)))
+
+
+_OTHER_ROOM = {"type": "edit", "edited_action": {"name": "cancel_booking", "args": {"room": 102}}}
+
+
+@Exercise.from_solution(
+    "Build a hotel desk",
+    graph=_hotel_agent,
+    cases=[
+        _cancels("ada", 101, {"type": "approve"}),
+        _cancels("ada", 101, {"type": "reject", "message": "It is too late."}),
+        _cancels("ada", 101, _OTHER_ROOM),
+        _cancels("omar", 101, {"type": "approve"}),
+        _cancels("omar", 205, {"type": "approve"}),
+        _cancels("omar", 999, {"type": "approve"}),
+    ],
+    new_cases=_new_cancellation,
+    keys=[],
+    measures={"the list of rooms that `my_rooms` named": _rooms_listed},
+    hints=[
+        "Define both tools inside `build_hotel`, so that they can reach `bookings`.",
+        "Each tool takes `runtime: ToolRuntime[Customer]`, and compares `runtime.context.id` with the booking.",
+        'Give `create_agent` the checkpointer and `HumanInTheLoopMiddleware({"cancel_booking": True})`.',
+    ],
+)
+def build_hotel_desk() -> object:
+    # begin solution
+    def build_hotel(
+        model: BaseChatModel, checkpointer: BaseCheckpointSaver, bookings: dict[int, str]
+    ) -> CompiledStateGraph:
+        @tool
+        def my_rooms(runtime: ToolRuntime[Customer]) -> str:
+            """List the rooms that the guest has booked."""
+            return f"Your rooms: {[room for room, guest in bookings.items() if guest == runtime.context.id]}"
+
+        @tool
+        def cancel_booking(room: int, runtime: ToolRuntime[Customer]) -> str:
+            """Cancel the guest's booking of a room."""
+            if bookings.get(room) != runtime.context.id:
+                return f"Room {room} is not booked in your name."
+            del bookings[room]
+            return f"Room {room} is cancelled."
+
+        return create_agent(
+            model,
+            [my_rooms, cancel_booking],
+            middleware=[HumanInTheLoopMiddleware(interrupt_on={"cancel_booking": True})],
+            context_schema=Customer,
+            checkpointer=checkpointer,
+        )
+
+    # end solution
+    return build_hotel
