@@ -43,7 +43,11 @@ def _outline(trace: Trace) -> list[str]:
 
 
 def _two_agents(transfer: BaseTool, *lookups: int) -> CompiledStateGraph:
-    replies = [*(call_tool("order_status", order_number=n) for n in lookups), call_tool(transfer.name), "Bye."]
+    replies = [
+        *(call_tool("order_status", order_number=n) for n in lookups),
+        call_tool(transfer.name),
+        "Bye.",
+    ]
     builder = StateGraph(MessagesState)
     orders = create_agent(ScriptedModel(replies), [order_status, transfer])
     builder.add_node("orders", orders, destinations=("billing",))
@@ -85,7 +89,9 @@ def mend_handoff() -> object:
 
 def _desk_with_expert(make_tool: Any, product: str) -> CompiledStateGraph:
     lookup = call_tool("check_stock", product=product)
-    expert = create_agent(ScriptedModel([lookup, f"I checked the {product}."], model_name="expert"), [check_stock])
+    expert = create_agent(
+        ScriptedModel([lookup, f"I checked the {product}."], model_name="expert"), [check_stock]
+    )
     ask = make_tool(expert)
     return create_agent(ScriptedModel([call_tool(ask.name, request="Check its stock."), "Done."]), [ask])
 
@@ -154,7 +160,9 @@ def _clinic(build: Any, replies: dict[str, list]) -> CompiledStateGraph:
         _visit(("I have a cough.", "nurse"), ("Book me in.", "reception"), ("At ten.", "reception")),
     ],
     new_cases=lambda dice: [
-        _visit(*[(f"I am {made_up.first_name(dice)}.", dice.choice(["reception", "nurse"])) for _ in range(3)])
+        _visit(
+            *[(f"I am {made_up.first_name(dice)}.", dice.choice(["reception", "nurse"])) for _ in range(3)]
+        )
     ],
     keys=[],
     nodes=["reception", "nurse"],

@@ -1,0 +1,104 @@
+"""Workshop 3's four designs."""
+
+import pytest
+from langchain.tools import ToolRuntime, tool
+from langgraph.checkpoint.memory import InMemorySaver
+
+from course_lib.graphs.approval_agent import Customer
+from course_lib.graphs.several_agents import handoffs
+from course_lib.graphs.several_agents.handoffs import build_handoffs
+from course_lib.graphs.several_agents.one_agent import Department, build_one_agent
+from course_lib.graphs.several_agents.subagents import build_subagents
+from course_lib.graphs.several_agents.supervisor import build_supervisor
+from course_lib.models import ScriptedModel, call_tool
+from course_lib.services.departments import BILLING_TOOLS, ORDER_TOOLS, PRODUCT_TOOLS
+from whiteboard import record
+
+THREAD = {"configurable": {"thread_id": "1"}}
+DEPARTMENTS = [
+    Department("orders", "orders", ORDER_TOOLS),
+    Department("billing", "invoices", BILLING_TOOLS),
+    Department("products", "stock", PRODUCT_TOOLS),
+]
+TO_ORDERS, TO_BILLING, TO_PRODUCTS = (call_tool(f"transfer_to_{each.name}") for each in DEPARTMENTS)
+LOOK_UP = call_tool("order_status", order_number=1042)
+
+
+def talk(build, replies, turns=1, departments=DEPARTMENTS, **options):
+    model = ScriptedModel(replies)
+    graph = build(model, departments, InMemorySaver(), **options)
+    traces = [record(graph, {"messages": [f"Turn {n}."]}, THREAD, Customer("ada")) for n in range(turns)]
+    for trace in traces:
+        trace.assert_ok()
+    for prompt in model.prompts:  # every prompt is one that a provider accepts
+        calls = [call["id"] for message in prompt for call in getattr(message, "tool_calls", [])]
+        assert calls == [message.tool_call_id for message in prompt if message.type == "tool"]
+        assert prompt[-1].type != "ai"
+    paths = [[node for step in trace.steps for node in step.nodes] for trace in traces]
+    return paths, traces[-1].result["messages"], model.prompts
+
+
+def test_every_tool_answers_and_a_bad_argument_becomes_a_result():
+    arguments = {"order_number": 1042, "invoice_number": 1042, "product": "mug"}
+    tools = [each for department in DEPARTMENTS for each in department.tools]
+    calls = [call_tool(each.name, **{name: arguments[name] for name in each.args}) for each in tools]
+    _, messages, _ = talk(build_one_agent, [[*calls, call_tool("find_invoice", invoice_number=7)], "Done."])
+    results = [message for message in messages if message.type == "tool"]
+    assert [result.status for result in results] == ["success"] * 12 + ["error"]
+    assert len({result.text for result in results}) == 13
+
+
+def test_a_subagent_gets_the_context_and_starts_afresh_at_every_call():
+    @tool
+    def who(runtime: ToolRuntime[Customer]) -> str:
+        """Name the customer."""
+        return runtime.context.id
+
+    turn = [call_tool("ask_accounts", request="Who?"), call_tool("who"), "Found.", "Done."]
+    _, messages, prompts = talk(build_subagents, turn * 2, 2, [Department("accounts", "accounts", [who])])
+    assert [message.text for message in prompts[6][1:]] == ["Who?", "", "ada"]
+    assert [message.text for message in messages if message.type == "tool"] == ["Found."] * 2
+
+
+@pytest.mark.parametrize(
+    ("replies", "path"),
+    [
+        ([[TO_PRODUCTS, LOOK_UP], TO_PRODUCTS, "Done."], ["orders", "products"]),
+        ([[TO_BILLING, TO_PRODUCTS], "Done."], ["orders", "billing"]),
+        ([call_tool("transfer_to_nobody"), "Done."], ["orders"]),
+    ],
+)
+def test_a_reply_with_several_calls_or_a_wrong_one_leaves_a_whole_conversation(replies, path):
+    assert talk(build_handoffs, replies)[0] == [path]
+
+
+def test_without_the_wrapper_a_call_beside_a_handoff_loses_its_result(monkeypatch):
+    make_agent = handoffs.make_agent
+    monkeypatch.setattr(handoffs, "make_agent", lambda model, name, tools, _: make_agent(model, name, tools))
+    graph = build_handoffs(ScriptedModel([[TO_PRODUCTS, LOOK_UP], "Done."]), DEPARTMENTS, InMemorySaver())
+    messages = graph.invoke({"messages": ["Hello."]}, THREAD)["messages"]
+    assert [message.name for message in messages if message.type == "tool"] == ["transfer_to_products"]
+
+
+def test_the_last_speaker_holds_the_next_turn_and_the_cap_counts_each_turn_afresh():
+    replies = [TO_BILLING, "Hi.", "Still me.", TO_PRODUCTS, TO_ORDERS, TO_BILLING, "Hi."]
+    paths, _, _ = talk(build_handoffs, replies, turns=4, max_handoffs=1)
+    assert paths == [
+        ["orders", "billing"],
+        ["billing"],
+        ["billing", "products", "give_up"],
+        ["orders", "billing"],
+    ]
+
+
+def test_a_supervisor_gets_each_answer_back_and_holds_the_next_turn():
+    replies = [[TO_ORDERS, TO_PRODUCTS], LOOK_UP, "Friday.", TO_PRODUCTS, "Four.", "Both.", "Hello."]
+    paths, messages, prompts = talk(build_supervisor, replies, turns=2)
+    assert paths == [["supervisor", "orders", "supervisor", "products", "supervisor"], ["supervisor"]]
+    assert [message.text for message in messages if message.type == "tool"] == ["Friday.", "Four."]
+    assert [message.text for message in prompts[4][1:]] == ["Turn 0.", "", "Friday."]
+
+
+def test_a_supervisor_that_never_stops_delegating_gives_up():
+    paths, _, _ = talk(build_supervisor, [TO_ORDERS, "No idea."] * 4)
+    assert paths[0][-1] == "give_up"
