@@ -25,7 +25,7 @@ class OfflineChatModel(BaseChatModel):
     model_name: str
 
     @abstractmethod
-    def _decide(self, messages: list[BaseMessage], tools: list[Schema], form: Schema | None) -> AIMessage:
+    def _decide(self, messages: list[BaseMessage], offered: list[Schema], form: Schema | None) -> AIMessage:
         """The reply. `form` is the schema to fill in, if structured output was asked for."""
 
     def _get_ls_params(self, stop: list[str] | None = None, **kwargs: Any) -> LangSmithParams:

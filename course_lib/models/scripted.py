@@ -42,7 +42,7 @@ class ScriptedModel(OfflineChatModel):
     def _llm_type(self) -> str:
         return "scripted"
 
-    def _decide(self, messages: list[BaseMessage], tools: list[Schema], form: Schema | None) -> AIMessage:
+    def _decide(self, messages: list[BaseMessage], offered: list[Schema], form: Schema | None) -> AIMessage:
         with _TURNS:
             self.prompts.append(list(messages))
             turn = len(self.prompts)

@@ -27,7 +27,7 @@ _SATURATION, _LENGTH_WEIGHT = 1.2, 0.75  # BM25's usual k1 and b
 
 class OfflineSearch:
     def __init__(self, folder: Path) -> None:
-        texts, _ = read_folder(folder)
+        texts = read_folder(folder)[0]
         self._pages = [_parse(source, text) for source, text in texts.items()]
         # The title goes in twice, because it says what a page is about.
         self._counts = [Counter(_terms("{title} {title} {content}".format(**page))) for page in self._pages]

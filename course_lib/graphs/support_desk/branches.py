@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from langchain_core.language_models import BaseChatModel
 
+from course_lib.graphs.support_desk.checks import supported
 from course_lib.graphs.support_desk.state import Desk
 
 MATH = "Write the question as one arithmetic expression in Python. Do not work it out."
@@ -59,6 +60,9 @@ def do_search(state: Desk, model: BaseChatModel, search: Callable) -> dict:
     asked = ("human", f"Snippets:\n{snippets}\n\nQuestion: {question}")
     answer = model.invoke([("system", SEARCH), *SEARCH_EXAMPLES, asked]).text.strip()
     cited = [n for n in pages if f"[{n}]" in answer]
+    if cited:
+        answer = supported(answer, question, [pages[n] for n in cited])
+    cited = [n for n in cited if f"[{n}]" in answer]  # an answer that was withheld cites nothing
     if not cited and state["answer"] and state["route"] != "search":
         answer = f"{state['answer']}\n{answer}"  # keep what the specialist said
     sources = [f"[{n}] {pages[n]['title']}, {pages[n]['url']}" for n in cited or pages]

@@ -5,21 +5,39 @@ from typing import Any, Literal
 from langchain_core.language_models import BaseChatModel
 from pydantic import BaseModel, Field
 
+from course_lib.graphs.support_desk.checks import find_fault
 from course_lib.graphs.support_desk.state import Desk
 
 MAX_ATTEMPTS = 2
-VALIDATE = "Decide whether the answer responds to the question. If not, complain in one sentence."
+VALIDATE = "Check the answer. Reply to each point with true or false."
+
+
+class Checklist(BaseModel):
+    """What only a reader can tell about an answer."""
+
+    same_subject: bool = Field(description="Is the answer about the subject of the question?")
+    responds: bool = Field(description="Does the answer give what the question asks for?")
+
+
+COMPLAINTS = {
+    "same_subject": "It is about something else.",
+    "responds": "It does not answer the question.",
+}
 
 
 class Verdict(BaseModel):
-    passed: bool = Field(description="True if the answer responds to the question")
-    complaint: str = Field(description="What is wrong, or empty")
+    passed: bool
+    complaint: str
 
 
 def validate(state: Desk, model: BaseChatModel) -> dict:
-    pair = f"Question: {state['question']}\n\nAnswer: {state['answer']}"
-    judge = model.with_structured_output(Verdict)
-    verdict: Any = judge.invoke([("system", VALIDATE), ("human", pair)])
+    complaint = find_fault(state["question"], state["answer"])
+    if not complaint:  # a model is asked only about what code cannot check
+        pair = f"Question: {state['question']}\n\nAnswer: {state['answer']}"
+        judge = model.with_structured_output(Checklist)
+        ticks: Any = judge.invoke([("system", VALIDATE), ("human", pair)])
+        complaint = next((text for point, text in COMPLAINTS.items() if not getattr(ticks, point)), "")
+    verdict = Verdict(passed=not complaint, complaint=complaint)
     note = "passed" if verdict.passed else "complained"
     return {"verdict": verdict.model_dump(), "trace": [f"validate: {note}"]}
 

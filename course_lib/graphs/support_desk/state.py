@@ -1,4 +1,4 @@
-"""The support desk's whiteboard."""
+"""The support desk's state."""
 
 import operator
 from typing import Annotated, TypedDict

@@ -4,10 +4,10 @@ import re
 from itertools import zip_longest
 
 from course_lib.models.fake.numbers import to_digits
-from course_lib.models.fake.passages import Sentence, answering, parse, rank, repeats
+from course_lib.models.fake.passages import Sentence, answering, parse, rank, repeats, unmentioned
 from course_lib.models.fake.prompt import Prompt
 from course_lib.models.fake.questions import split
-from course_lib.models.fake.words import as_sentence, sentences
+from course_lib.models.fake.words import as_sentence, is_question, sentences
 
 DOES_NOT_TELL = "The context does not tell."
 # A further sentence must score this share of the best one, unless detail is asked for.
@@ -27,12 +27,11 @@ def evidence(prompt: Prompt) -> list[Sentence]:
     context, limit = parse(prompt.context or ""), sentence_limit(prompt, 2)
     per_part = []
     for part in split(prompt.question or prompt.topic):
-        # A question often follows a story that the context need not cover.
-        ranked = answering(part, context) or answering(sentences(part)[-1], context)
-        floor = ranked[0][0] * _NEARLY_AS_GOOD if ranked else 0
-        per_part.append(
-            [s for score, s in ranked if score >= floor or (limit > 2 and s.passage == ranked[0][1].passage)]
-        )
+        if ranked := answering(part, context) or answering(sentences(part)[-1], context):
+            floor, passage = ranked[0][0] * _NEARLY_AS_GOOD, ranked[0][1].passage
+            per_part.append(
+                [s for score, s in ranked if score >= floor or (limit > 2 and s.passage == passage)]
+            )
     chosen = _distinct([s for turn in zip_longest(*per_part) for s in turn if s], limit)
     passages = [sentence.passage for sentence in chosen]
     return sorted(chosen, key=lambda sentence: (passages.index(sentence.passage), sentence.position))
@@ -41,7 +40,15 @@ def evidence(prompt: Prompt) -> list[Sentence]:
 def answer(prompt: Prompt) -> str | None:
     if prompt.context is None:
         return None
-    return _quote(evidence(prompt), prompt) or _refusal(prompt)
+    if not (chosen := evidence(prompt)):
+        return _refusal(prompt)
+    sources = {sentence.tag or sentence.passage for sentence in chosen}
+    read = [sentence for sentence in parse(prompt.context) if (sentence.tag or sentence.passage) in sources]
+    # A question often follows a story that the context need not cover.
+    asked = " ".join(filter(is_question, sentences(prompt.question))) or prompt.question
+    lacking = " or ".join(f'"{word}"' for word in unmentioned(asked, read))
+    doubt = f"The source does not mention {lacking}, so this may not be the answer. " if lacking else ""
+    return doubt + _quote(chosen, prompt)
 
 
 def summarise(prompt: Prompt) -> str | None:

@@ -1,5 +1,6 @@
-"""Small talk, and recalling what the user said. The messages are the only memory."""
+"""Small talk, and recalling or summarising what the user said. The messages are the only memory."""
 
+import html
 import re
 
 from langchain_core.messages import HumanMessage
@@ -11,25 +12,18 @@ from course_lib.models.fake.words import as_sentence, is_question, sentences
 NOT_TOLD = "I do not know: nothing in this conversation tells me."
 
 _YOU = {"i am": "you are", "i'm": "you are", "i was": "you were", "i": "you", "my": "your", "me": "you"}
-_FIRST_PERSON = re.compile(rf"\b(?:{'|'.join(_YOU)})\b", re.I)
-_CLAUSE_END = re.compile(r"(?<=[.!?])\s+|\n|(?:,|,? and|,? but| that) (?=(?:i|my|what|where)\b)", re.I)
+_CLAUSE_START = r"(?i)(?:,|:|,? and|,? but| that) (?=(?:i|my|what|where)\b)"
 _INTRODUCTION = re.compile(
     r"(?i:\b(?:my name is|my name's|call me|i'm called|i am called) )([^\W\d][\w-]*(?: [A-Z][\w-]+)*)"
     r"|(?i:\b(?:i am|i'm|this is) )([A-ZÀ-Þ][\w-]+(?: [A-Z][\w-]+)*)"
 )
-_ASKS_FOR_NAME = re.compile(r"who am i|what am i called|who i am", re.I)
-_ASKS_FOR_ALL = re.compile(r"(?:know|remember) about me|\byou (?:know|remember) me\b", re.I)
-_ASKS_FOR_MESSAGE = re.compile(
-    r"what did i (?:just |first )?(?:say|ask)(?: you| first)?\W*$"
-    r"|my (?:first|last|previous) (?:message|question)",
-    re.I,
-)
-_ASKS_ABOUT_SELF = re.compile(
+_ASKS_FOR_ALL = r"(?:know|remember) (?:about )?me\b"
+_ASKS_FOR_MESSAGE = r"what did i (?:just |first )?(?:say|ask)\W*$|my (?:first|last) (?:message|question)"
+_ASKS_ABOUT_SELF = (
     r"\b(?:whats?|which|who|when|where|how old|how many)\b.{0,40}\b(?:my|(?:do|did|am|was) i(?! get| need| do))\b"
-    r"|\b(?:remember|know|tell me|say) (?:my|where i|what i)\b|^do i (?:like|love|have|live)\b(?! to)",
-    re.I,
+    r"|\b(?:remember|know|tell me|say) (?:my|where i|what i)\b|^do i (?:like|love|have|live)\b(?! to)"
 )
-_WANTS_HELP = re.compile(r"\bi(?: need| want|'d like| would like)\b|\b(?:help|tell|give|show|write) ", re.I)
+_WANTS_HELP = r"(?i)\bi(?: need| want|'d like| would like)\b|\b(?:help|tell|give|show|write) "
 _SMALL_TALK = {
     r"\b(?:thanks|thank you|cheers)\b[^?]*$": "You are welcome.",
     r"\b(?:bye|goodbye|see you)\b[^?]*$": "Goodbye!",
@@ -37,6 +31,10 @@ _SMALL_TALK = {
     r"\b(?:who|what) are you\W*$": "I am the course's fake model: a few rules about words, and no knowledge.",
     r"^\W*(?:hi|hello|hey|good (?:morning|afternoon|evening))\b(?: \w+)?\W*$": "Hello! How can I help?",
 }
+# The two ways in which LangChain writes a conversation out as text.
+_TRANSCRIPT = (
+    r'(?ms)<message type="(\w+)"[^>]*>(.*?)</message>|\b(Human|User|AI|Assistant|Tool): (.*?)(?=^\w+: |\Z)'
+)
 
 
 def introduced_name(text: str) -> str | None:
@@ -44,45 +42,79 @@ def introduced_name(text: str) -> str | None:
     return found and (found[1] or found[2])
 
 
+def small_talk(text: str) -> str | None:
+    replies = (reply for cue, reply in _SMALL_TALK.items() if re.search(cue, text, re.I))
+    return next(replies, None) if len(text.split()) <= 8 else None
+
+
 def recall(prompt: Prompt) -> str | None:
     """The latest thing that the user said which answers their question about themselves."""
     said = [message.text for message in prompt.history if isinstance(message, HumanMessage)]
-    question = _ASKS_FOR_NAME.sub("what is my name", prompt.question)
-    if said and _ASKS_FOR_MESSAGE.search(question):
+    question = re.sub(r"(?i)who am i|what am i called|who i am", "what is my name", prompt.question).lower()
+    if said and re.search(_ASKS_FOR_MESSAGE, question):
         return f'You said: "{said[0 if "first" in question else -1]}"'
-    facts = [line for line in sentences(prompt.system) if re.match(r"(?i)(?:the )?(?:user|customer)\b", line)]
-    facts += [fact for text in [*said, prompt.question] for fact in _facts(text)]
-    if not _ASKS_FOR_ALL.search(question):
-        asked = filter(_ASKS_ABOUT_SELF.search, re.split(r"[.?!,] | and ", question))
-        facts = [next((fact for fact in reversed(facts) if _answers(fact, part)), "") for part in asked]
-    return " ".join(dict.fromkeys(facts)).strip() or None
+    facts = [fact for text in [prompt.system, *said, prompt.question] for fact in _said_back(text)]
+    if not re.search(_ASKS_FOR_ALL, question):
+        asked = (part for part in re.split(r"[.?!,] | and ", question) if re.search(_ASKS_ABOUT_SELF, part))
+        facts = [next((fact for fact in reversed(facts) if _answers(fact, part)), NOT_TOLD) for part in asked]
+    return " ".join(dict.fromkeys(facts)) if set(facts) - {NOT_TOLD} else None
 
 
 def chat(prompt: Prompt) -> str | None:
     text = prompt.question.replace("’", "'")
     if remembered := recall(prompt):
         return remembered
-    if is_question(text):
-        if any(asks.search(text) for asks in (_ASKS_ABOUT_SELF, _ASKS_FOR_ALL, _ASKS_FOR_MESSAGE)):
-            return NOT_TOLD
-    elif not _WANTS_HELP.search(text):
-        if name := introduced_name(text):
-            return f"Nice to meet you, {name}."
-        if facts := _facts(text):
-            return f"Noted. {' '.join(facts)}"
-    replies = (reply for cue, reply in _SMALL_TALK.items() if re.search(cue, text, re.I))
-    return next(replies, None) if len(text.split()) <= 8 else None
+    if is_question(text) and re.search(f"{_ASKS_ABOUT_SELF}|{_ASKS_FOR_ALL}|{_ASKS_FOR_MESSAGE}", text, re.I):
+        return NOT_TOLD
+    if not is_question(text) and not re.search(_WANTS_HELP, text) and (facts := _said_back(text)):
+        return (
+            f"Nice to meet you, {name}." if (name := introduced_name(text)) else f"Noted. {' '.join(facts)}"
+        )
+    return small_talk(text)
 
 
-def _facts(text: str) -> list[str]:
-    """What the user states about themselves, said back to them."""
-    name = introduced_name(text)
-    facts = [f"Your name is {name}."] if name else []
-    for clause in _CLAUSE_END.split(text.replace("’", "'")):
-        is_statement = re.match(r"(?i)\s*(?:i|my)\b", clause) and "?" not in clause
-        if is_statement and not _INTRODUCTION.fullmatch(clause.strip(" .!")):
-            facts.append(as_sentence(_FIRST_PERSON.sub(lambda me: _YOU.get(me[0].lower(), me[0]), clause)))
-    return facts
+def summarise(prompt: Prompt) -> str | None:
+    """A conversation's summary is what the user stated about themselves, an earlier summary's share included."""
+    written_out = f"{prompt.system}\n{prompt.latest}"
+    request = re.sub(_TRANSCRIPT, "", written_out)
+    if not re.search(r"(?i)summari[sz]e|\b(?:extend|update|write|create) .{0,20}summary", request):
+        return None
+    turns = re.findall(_TRANSCRIPT, written_out)
+    said = [
+        html.unescape(xml) + line
+        for kind, xml, who, line in turns
+        if (kind or who).lower() in ("human", "user")
+    ]
+    if (
+        prompt.history
+        and (prompt.context, prompt.draft) == (None, None)
+        and re.search("conversation|chat|messages|above", request)
+    ):
+        said += [message.text for message in prompt.history if isinstance(message, HumanMessage)]
+    if not said and not turns:
+        return None
+    kept = dict.fromkeys(
+        f"- {as_sentence(line)}" for text in [prompt.summary or request, *said] for line in _statements(text)
+    )
+    return "\n".join(["The user said:", *kept]) if kept else "Nothing was stated about the user."
+
+
+def _statements(text: str) -> list[str]:
+    """The clauses that are about the user: those that open with "I", "my", "the user" or a name."""
+    found = (clause for line in sentences(text.replace("’", "'")) for clause in re.split(_CLAUSE_START, line))
+    about_them = r"(?i)(?:i|my|(?:the )?(?:user|customer)(?! said:?$| will))\b"
+    return [c for c in found if "?" not in c and (re.match(about_them, c) or introduced_name(c))]
+
+
+def _said_back(text: str) -> list[str]:
+    return [
+        f"Your name is {name}."
+        if (name := introduced_name(clause))
+        else as_sentence(
+            re.sub(rf"(?i)\b(?:{'|'.join(_YOU)})\b", lambda me: _YOU.get(me[0].lower(), me[0]), clause)
+        )
+        for clause in _statements(text)
+    ]
 
 
 def _answers(fact: str, question: str) -> bool:

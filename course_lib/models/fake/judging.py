@@ -17,9 +17,10 @@ _USUAL_CRITERIA = "Give an example. Include a number. Give a reason. End with a 
 _WORST, _BEST = 0.4, 0.8
 _NO_ANSWER = re.compile(
     r"\b(?:do|does|did|could|can) ?n[o']?t (?:tell|know|say|answer|find|calculate|work)\b"
-    r"|have no (?:rule|tool)|^error\b",
+    r"|have no (?:rule|tool)|may not be the answer|^error\b",
     re.I,
 )
+_ASKING = r"(?i)^(?:does|is|whether|true if) (?:it|the \w+) |\?$"
 _JUDGING_WORDS = mentioned("true false whether message text question user customer request asks contains")
 
 
@@ -50,10 +51,15 @@ def score(prompt: Prompt, low: float | None = None, high: float | None = None) -
     return min(max(points, low), high), high, feedback + _unchecked(others)
 
 
-def judge(prompt: Prompt, asked: str = "") -> Verdict:
-    """`asked` is the name and description of the field to fill, if there is one."""
+def judge(prompt: Prompt, name: str = "", description: str = "") -> Verdict:
+    """A field is judged by the criterion that its name or description states, or else by the prompt's."""
     if prompt.draft is not None:
         checkable, others = _criteria(prompt)
+        if name and not set(words(name)) & YES and "the question" not in description:
+            named = [criterion for criterion in checkable if mentioned(name) <= mentioned(criterion.text)]
+            stated = (re.sub(_ASKING, "", text) for text in (description, " ".join(words(name))))
+            if own := named or [criterion for text in stated if (criterion := understand(text))]:
+                checkable, others = own[:1], []
         if checkable:
             advice = " ".join(
                 _advice(criterion) for criterion in checkable if not criterion.is_met(prompt.draft)
@@ -66,7 +72,7 @@ def judge(prompt: Prompt, asked: str = "") -> Verdict:
     elif prompt.context is not None:
         found = bool(evidence(prompt))
         return Verdict(found, f"The context {'answers' if found else 'does not answer'} the question.")
-    wanted = mentioned(asked or prompt.instruction) - _JUDGING_WORDS
+    wanted = mentioned(f"{name} {description}".strip() or prompt.instruction) - _JUDGING_WORDS
     signs = [clue for clue in clues(without_denials(prompt.material)) if clue.terms & wanted]
     return Verdict(bool(signs), f"The text has {'words' if signs else 'no words'} that point to it.")
 
@@ -82,7 +88,7 @@ def _judge_answer(prompt: Prompt, answer: str) -> Verdict:
                 return Verdict(False, f"The context does not support this: {sentence}")
     said = frozenset().union(mentioned(answer), *(clue.terms for clue in clues(answer) if clue.weight >= 1))
     asked = [clue for clue in clues(prompt.question) if clue.weight >= 1]
-    is_a_result = any(clue.name == "a sum" for clue in asked) and re.search(r"\d", answer)
+    is_a_result = any("math" in clue.terms for clue in asked) and re.search(r"\d", answer)
     if asked and not is_a_result and not any(clue.terms & said for clue in asked):
         return Verdict(False, "It is about something else.")
     return Verdict(True, "It answers the question.")

@@ -8,10 +8,11 @@ from itertools import pairwise
 from langchain_core.messages import AIMessage, HumanMessage
 
 from course_lib.models.fake.arithmetic import expression
+from course_lib.models.fake.numbers import NUMBER, to_digits
 from course_lib.models.fake.prompt import NO_RULE, Prompt, read
 from course_lib.models.fake.questions import clauses
 from course_lib.models.fake.vocabulary import GENERAL, idea, kinds, mentioned, term, terms
-from course_lib.models.fake.words import is_question, listed, words
+from course_lib.models.fake.words import is_question, listed, names, words
 
 _LABEL = r"""["'`*]*[\w-]+["'`*]*"""
 _LISTS = [
@@ -38,7 +39,6 @@ _NEEDS_THOUGHT = (
 _OPEN_QUESTION = r"\b(?:how|what|why|which|when|where)\b(?! are you|'s up).*\?"
 # In "billing: questions about invoices", being a question is not what the label stands for.
 _QUESTIONS_ABOUT = r"\bquestions\b|\bquestion (?:about|on) (?!how)"
-_OPERATIONS = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide", "**": "power"}
 _EXAMPLE_WEIGHT = 0.6
 _GENERAL_WEIGHT = 0.4
 
@@ -67,10 +67,10 @@ def clues(text: str) -> list[Clue]:
     formula = None if re.search(r"\bwhy\b", text, re.I) else expression(text)
     code = _CODE.search(re.sub(r"\b(?:sqrt|abs|log\d*|factorial)\(", "(", text) if formula else text)
     hard = re.search(_NEEDS_THOUGHT, text, re.I) or len(clauses(text)) > 1 or len(words(text)) > 25
-    operations = [name for symbol, name in _OPERATIONS.items() if symbol in (formula or "").split()]
+    figures = len(re.findall(rf"(?<![\w/.-]){NUMBER}", to_digits(text))) > 1 and not names(text)
     shapes = [
         ("a sum", formula and not code, "math arithmetic calculate", 3),
-        ("its operator", formula, " ".join(operations), 1),
+        ("several numbers", figures and not code, "math arithmetic", 1.5),
         ("code", code, "code programming", 4),
         ("a call for explanation", hard, "complex detailed hard explain", 2),
         ("a plain question", not hard and words(text), "simple short easy", 0.5),
@@ -122,6 +122,12 @@ def pick(prompt: Prompt, labels: Sequence[str], descriptions: str = "") -> Choic
         why = ", ".join(next((w for w in words(prompt.material) if term(w) == r), r) for r in reasons[best])
         return Choice(best, scores[best] / (sum(scores.values()) + 0.5), f"It fits {best}: {why}.")
     return Choice(best, 0, "It fits no other label.") if catch_all else Choice(labels[-1], 0, NO_RULE)
+
+
+def fitting(prompt: Prompt, labels: Sequence[str], descriptions: str) -> list[str]:
+    """The best label for each thing that the question asks."""
+    picks = (pick(Prompt(question=part), labels, descriptions) for part in clauses(prompt.material))
+    return list(dict.fromkeys(choice.label for choice in picks if choice.confidence))
 
 
 def _description(label: str, labels: Sequence[str], guide: str) -> str:

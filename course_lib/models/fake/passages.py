@@ -5,12 +5,23 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 
-from course_lib.models.fake.vocabulary import ideas, mentioned, terms
-from course_lib.models.fake.words import names, sentences, stems
+from course_lib.models.fake.vocabulary import ideas, kinds, mentioned, term, terms
+from course_lib.models.fake.words import STOP_WORDS, keywords, names, sentences, stems
 
 # A long question is answered by a passage that has this many of its ideas.
 _ENOUGH_IDEAS = 3
 _WANTS_A_FIGURE = r"\bhow (?:long|much|many|often|old|soon|big)\b|\bwhen\b|\bprice|\bcost|\bdefault"
+_MARKER = r"[ \t]*(?:[-*+•]|(\d+)[.)]) +"
+_LIST = re.compile(
+    rf"(?m)^(?!{_MARKER})(?P<lead>.*\w.*)\n\n?(?P<items>(?:\n?^{_MARKER}.+(?:\n[ \t]+\S.*)*\n?)+)"
+)
+_TABLE = re.compile(
+    r"(?m)(?P<header>\|.+|^[^|\n\[]+\|.+)\n[ :|-]*-[ :|-]*\|[ :|-]*\n(?P<rows>(?:.*\|.*\n?)+)"
+)
+_ONLY_ASKING = {
+    *map(term, STOP_WORDS),
+    *terms("advise advice recommend choose compare difference value across"),
+}
 
 
 @dataclass(frozen=True)
@@ -33,7 +44,8 @@ def parse(context: str) -> list[Sentence]:
     inline = re.sub(
         r"\s*```\w*\n(.*?)```", lambda code: f" `{' '.join(code[1].split())}`", context, flags=re.S
     )
-    for passage, block in enumerate(re.split(r"\n\s*\n|\n(?=\[[^\]\n]+\][ :\n])", inline)):
+    whole = _LIST.sub(_list_as_sentence, _TABLE.sub(_rows_as_sentences, inline.replace("\r\n", "\n")))
+    for passage, block in enumerate(re.split(r"\n\s*\n|\n(?=\[[^\]\n]+\][ :\n])", whole)):
         if tagged := re.match(r"\s*\[([^\]\n]+)\](?!\():?\s*", block):
             tag, heading, block = tagged[1], "", block[tagged.end() :]
         elif not tag and found and found[-1].passage == passage - 1:
@@ -48,6 +60,25 @@ def parse(context: str) -> list[Sentence]:
             else:
                 found.append(Sentence(len(found), re.sub(r"^A(?:nswer)?: ", "", text), tag, passage, heading))
     return found
+
+
+def _list_as_sentence(found: re.Match[str]) -> str:
+    """A list is quoted whole, after its lead-in: either half alone can say the opposite."""
+    marked = re.sub(rf"(?m)^{_MARKER}", lambda item: f"\0({item[1]}) " if item[1] else "\0", found["items"])
+    items = (
+        re.sub(r"[.!?] (?=[A-Z])", "; ", " ".join(item.split())).rstrip(".;,")
+        for item in marked.split("\0")[1:]
+    )
+    return f"{re.sub(r'(?<![^ ])#+ ', '', found['lead']).rstrip(' .:?')}: {'; '.join(items)}.\n"
+
+
+def _rows_as_sentences(found: re.Match[str]) -> str:
+    """Each cell of a row is named by its column."""
+    header, *rows = (line.strip(" |").split("|") for line in [found["header"], *found["rows"].splitlines()])
+    named = (zip(header, row, strict=False) for row in rows)
+    return "".join(
+        "; ".join(f"{h.strip()}: {c.strip(' .')}".lstrip(": ") for h, c in row) + ".\n" for row in named
+    )
 
 
 def rank(question: str, context: list[Sentence]) -> list[tuple[float, Sentence]]:
@@ -92,6 +123,14 @@ def answering(question: str, context: list[Sentence]) -> list[tuple[float, Sente
         and all(idea & found for idea in required)
     }
     return [(score, s) for score, s in rank(question, context) if (s.tag or s.passage) in fitting]
+
+
+def unmentioned(question: str, source: list[Sentence]) -> list[str]:
+    """The question's words, outside its code, for which a source has no word, no synonym and no instance."""
+    found = mentioned(" ".join(f"{sentence.heading}. {sentence.text}" for sentence in source))
+    found |= {kind for a_term in found for kind in kinds(a_term)} | _ONLY_ASKING
+    lacking = frozenset().union(*(i for i in ideas(re.sub(r"`.*?`", "", question)) if not i & found))
+    return [word for word in keywords(question) if term(word) in lacking]
 
 
 def repeats(text: str, earlier: str) -> bool:

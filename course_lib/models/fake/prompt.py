@@ -40,7 +40,9 @@ class Prompt:
     topic: str = ""
     criteria: str = ""
     tried: str = ""
+    # The system message and the user's last message, whole.
     system: str = ""
+    latest: str = ""
     history: Sequence[BaseMessage] = ()
     # Tool calls and their results since the user last spoke.
     turn: Sequence[BaseMessage] = ()
@@ -67,7 +69,8 @@ def read(messages: Sequence[BaseMessage]) -> Prompt:
     chat = [message for message in messages if not isinstance(message, SystemMessage)]
     last = max((i for i, message in enumerate(chat) if isinstance(message, HumanMessage)), default=-1)
     instruction, system_parts = _split(system)
-    lead, user_parts = _split(chat[last].text if last >= 0 else "")
+    latest = chat[last].text if last >= 0 else ""
+    lead, user_parts = _split(latest)
     parts = system_parts | user_parts
     if user_parts.keys() - {"code"}:
         instruction = f"{instruction}\n{lead}".strip()
@@ -76,7 +79,14 @@ def read(messages: Sequence[BaseMessage]) -> Prompt:
     if not question and parts.get("context", "").endswith("?"):
         parts["context"], _, question = parts["context"].rpartition("\n")
     parts["question"] = f"{question}\n{parts.pop('code', '')}".strip()
-    return Prompt(instruction, system=system, history=chat[: max(last, 0)], turn=chat[last + 1 :], **parts)
+    return Prompt(
+        instruction,
+        system=system,
+        latest=latest,
+        history=chat[: max(last, 0)],
+        turn=chat[last + 1 :],
+        **parts,
+    )
 
 
 def _split(text: str) -> tuple[str, dict[str, str]]:

@@ -21,6 +21,8 @@ _WANTS_ONLY_A_NUMBER = (
 
 def reply(prompt: Prompt, off_list: bool = False) -> str:
     """Follow the instruction; failing that, the user's own words; failing that, answer or chat."""
+    if summary := conversation.summarise(prompt):
+        return summary
     # Beside a context, the user's words are a question about it, whatever verb they start with.
     for reading in [prompt] if prompt.context is not None else [prompt, prompt.as_typed()]:
         if text := _label(reading, off_list) or _follow(reading):
@@ -61,9 +63,8 @@ def _score(prompt: Prompt) -> str | None:
 
 
 def _gap(prompt: Prompt) -> str | None:
-    return (
-        "{}\nFollow-up query: {}".format(*questions.gap(prompt)) if prompt.summary or prompt.topic else None
-    )
+    gap, query = questions.gap(prompt)
+    return f"{gap}\nFollow-up query: {query}" if prompt.summary or prompt.topic else None
 
 
 def _extract(prompt: Prompt) -> str | None:
@@ -81,10 +82,7 @@ def _order(verbs: str, thing: str = "") -> str:
 
 _WRITE = "write|rewrite|rephrase|reword|turn|convert|translate|generate|create|give|tell|make|extend|update"
 _SKILLS: list[tuple[str, Callable[[Prompt], str | None]]] = [
-    (
-        _order(f"{_WRITE}|reply", "expression"),
-        lambda prompt: arithmetic.expression(prompt.material) or NO_RULE,
-    ),
+    (_order(f"{_WRITE}|reply", "expression"), lambda p: arithmetic.expression(p.material) or NO_RULE),
     (_order("explain|debug|quote", "code|bug|snippet|line at fault"), answers.explain_code),
     (r"\bgaps?\b|what is missing|follow-up quer", _gap),
     (_order("score|rate|grade|evaluate|critique|review"), _score),
@@ -100,9 +98,6 @@ _SKILLS: list[tuple[str, Callable[[Prompt], str | None]]] = [
     (_order("extract"), _extract),
     (_order("translate"), lambda prompt: NO_RULE),
     (_order("answer"), answers.answer),
-    (
-        _order("write|tell|give|create|generate|make up", "jokes?|pun") + r"|\bjokes? about\b",
-        lambda prompt: " ".join(writing.joke(prompt)),
-    ),
+    (_order("write|tell|give|create|generate|make up", "jokes?|pun") + r"|\bjokes? about\b", writing.joke),
     (_order("write|draft|compose"), writing.draft),
 ]

@@ -7,11 +7,12 @@ from dataclasses import replace
 from math import inf
 from typing import Any
 
-from course_lib.models.fake import answers, judging, labels, questions, skills, writing
-from course_lib.models.fake.extraction import Schema, extract, plain
+from course_lib.models.fake import answers, conversation, judging, labels, questions, skills, writing
+from course_lib.models.fake.extraction import extract, plain, unexplained
 from course_lib.models.fake.numbers import to_digits
 from course_lib.models.fake.prompt import NO_RULE, Prompt
 from course_lib.models.fake.words import as_sentence, keywords, words
+from course_lib.models.offline import Schema
 
 _SCORE = {"score", "rating", "grade", "quality", "points", "mark"}
 _REASON = {"feedback", "complaint", "critique", "reason", "reasoning", "explanation", "justification"}
@@ -96,13 +97,15 @@ class Form:
         return options[choice.label]
 
     def _verdict(self, name: str, field: Schema) -> bool:
-        verdict = judging.judge(self._about(field), f"{name} {field.get('description', '')}")
+        verdict = judging.judge(self._about(field), name, field.get("description", ""))
         self.passed = verdict.passed
         self.reason, self.confidence = self.reason or verdict.reason, self.confidence or float(verdict.passed)
         return verdict.passed
 
     def _list(self, called: set[str], item: Schema) -> list[Any] | None:
         prompt = self.prompt
+        if "enum" in item and all(f"{choice}: " in item.get("description", "") for choice in item["enum"]):
+            return labels.fitting(prompt, item["enum"], item["description"])
         if called & _PARTS:
             parts = questions.split(prompt.material)
             if item.get("type") == "object":
@@ -128,19 +131,24 @@ class Form:
                 query = query.partition(" ")[2]  # a follow-up's new word is its last
             return query
         if called & {"setup", "punchline", "joke"}:
-            lines = dict(zip(["setup", "punchline"], writing.joke(prompt), strict=True))
-            return " ".join(line for part, line in lines.items() if part in called) or " ".join(
-                lines.values()
+            setup, mark, punchline = writing.joke(prompt).rpartition("? ")
+            return (
+                f"{setup}?"
+                if "setup" in called
+                else punchline
+                if "punchline" in called
+                else setup + mark + punchline
             )
         if "summary" in called:
-            return answers.summarise(replace(prompt, instruction=prompt.instruction or "Summarise."))
+            return conversation.summarise(prompt) or answers.summarise(prompt)
         if called & {"answer", "reply", "response", "draft", "advice"}:
             # After tool calls, the context is the report of their results.
             return prompt.context if prompt.turn and prompt.context else skills.reply(prompt)
         if called & {"topic", "title", "subject"}:
             topic = found or writing.topic_of(prompt) or " ".join(keywords(prompt.material)[:4])
             return as_sentence(topic, "") if "title" in called else topic
-        return found
+        things = unexplained(prompt.material, frozenset()) if called & {"product", "item"} else []
+        return found or next((thing for thing in things if f"the {thing}" in prompt.material.lower()), None)
 
 
 def _each_of(prompt: Prompt, item: Schema) -> Iterator[dict[str, Any]]:

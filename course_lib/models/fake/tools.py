@@ -1,69 +1,142 @@
-"""Decide which tools to call, and answer from their results."""
+"""Call the tools that a message asks for, ask for what they lack, and answer from their results."""
 
+import ast
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
 
 from course_lib.models.fake.answers import answer
-from course_lib.models.fake.conversation import chat
-from course_lib.models.fake.extraction import Schema, extract, takes_free_text
-from course_lib.models.fake.labels import clues
-from course_lib.models.fake.prompt import Prompt
-from course_lib.models.fake.questions import clauses
-from course_lib.models.fake.vocabulary import idea, mentioned
-from course_lib.models.fake.words import as_sentence, is_question, without_denials, words
+from course_lib.models.fake.arithmetic import expression
+from course_lib.models.fake.conversation import NOT_TOLD, chat, small_talk
+from course_lib.models.fake.extraction import extract, takes_any_words
+from course_lib.models.fake.prompt import NO_RULE, Prompt
+from course_lib.models.fake.tool_requests import Call, Request, acts, is_handoff, requests
+from course_lib.models.fake.vocabulary import mentioned
+from course_lib.models.fake.words import as_sentence, is_question, words
+from course_lib.models.offline import Schema
 
-Call = tuple[str, dict[str, Any]]
-Request = tuple[Schema | None, str]
+Results = list[tuple[Call, ToolMessage]]
 
-# Every tool gets, checks or finds something, so these words tell none of them apart.
-_ANY_TOOL = mentioned("check find fetch lookup given tool current result args specified two number name")
-# A tool named for one of these is called only when the user uses that word, not because its subject came up.
-_DEEDS = mentioned("delete remove cancel refund")
-_LONG_RESULT = 60
+_OPERATIONS = {ast.Add: "add", ast.Sub: "subtract", ast.Mult: "multiply", ast.Div: "divide"}
+_LONG_RESULT = 60  # words
 
 
-def next_calls(prompt: Prompt, tools: list[Schema]) -> list[Call]:
-    """The calls that the question needs, that can be made now, and that were not made yet."""
-    done = results(prompt)
-    if any(_failed(result) for _, result in done):
-        return []
-    earlier = [message.text for message in reversed(prompt.history) if isinstance(message, HumanMessage)]
+def respond(prompt: Prompt, tools: list[Schema]) -> tuple[list[Call], str]:
+    """The calls to make now, or else what there is to say about tools, which may be nothing."""
+    done = _results(prompt.turn)
+    operations = {tool["name"].removesuffix("_numbers"): tool for tool in tools if _is_operation(tool)}
+    others = [tool for tool in tools if tool not in operations.values()]
     calls: list[Call] = []
-    for tool, text in _requests(prompt.question, tools):
-        if tool is None:
-            continue
-        previous = next((result.text for call, result in done if calls and call == calls[-1]), None)
-        builds_on_it = calls and re.search(r"\bthen\b|\b(?:that|the result)\b|\bby \S+$", text)
-        options = [text, f"{previous} {text}"] if previous else [text]
-        options += [] if builds_on_it else [prompt.question, *earlier]
-        # Loose words may be an argument only where the user asks for this tool.
-        found = (_arguments(tool, option, loose=option in (text, prompt.question)) for option in options)
-        calls += [(tool["name"], arguments) for arguments in next(filter(None, found), [])]
-    made = [call for call, _ in done]
-    return [call for i, call in enumerate(calls) if call not in made and call not in calls[:i]]
-
-
-def results(prompt: Prompt) -> list[tuple[Call, ToolMessage]]:
-    calls = {
-        c["id"]: (c["name"], c["args"]) for m in prompt.turn if isinstance(m, AIMessage) for c in m.tool_calls
-    }
-    return [
-        (calls.get(m.tool_call_id, (m.name or "tool", {})), m)
-        for m in prompt.turn
-        if isinstance(m, ToolMessage)
+    wanted: list[Request] = []
+    for request in _understood(prompt.question, prompt.history, others) if tools else []:
+        if steps := _steps_of_a_sum(request.text, operations, done):
+            calls += steps
+        else:
+            wanted.append(request)
+            calls += request.calls()
+    if (calls := _not_yet_made(calls, done)) and not any(_failed(result) for _, result in done):
+        return calls, ""
+    told = [
+        (call, result) for call, result in done if result.text.strip() and not is_handoff({"name": call[0]})
     ]
+    lines = [as_sentence(_tell(call, result, prompt)) for call, result in told or done]
+    if not lines and (prompt.context is not None or chat(prompt) not in (None, NOT_TOLD)):
+        wanted = [request for request in wanted if request.tool and acts(request.tool)]
+    if lines or any(request.tool for request in wanted):
+        lines += filter(None, (_unmet(request, prompt) for request in wanted))
+    return [], " ".join(dict.fromkeys(lines))
 
 
-def report(prompt: Prompt, tools: list[Schema]) -> str:
-    """Say what each tool returned, and which parts of the question no tool fits."""
-    lines = [as_sentence(_tell(call, result, prompt)) for call, result in results(prompt)]
-    for tool, text in _requests(prompt.question, tools) if tools else []:
-        if tool is None and is_question(text):
-            lines.append(chat(replace(prompt, question=text)) or f'I have no tool for "{text}"')
-    return " ".join(lines)
+def decline(reply: str, question: str) -> str:
+    """With tools on offer, a reply that found no rule says that no tool fits."""
+    no_tool = as_sentence(f'I have no tool for "{question.strip(" ,").removeprefix("and ")}"')
+    return {NO_RULE: no_tool, NOT_TOLD: f"{NOT_TOLD} {no_tool}"}.get(reply, reply)
+
+
+def _understood(message: str, history: Sequence[BaseMessage], tools: list[Schema]) -> list[Request]:
+    """The message's requests. Earlier messages may supply an argument, and so may a reply when asked."""
+    said = [(at, m.text) for at, m in enumerate(history) if isinstance(m, HumanMessage)]
+    if said and re.search(r"To use \S+ I need", history[-1].text) and _is_a_value(message):
+        earlier = _understood(said[-1][1], history[: said[-1][0]], tools)
+        if waiting := next((request for request in earlier if request.missing), None):
+            fields = {name: waiting.fields[name] for name in waiting.missing}
+            given = extract(fields, message, in_order=False)
+            if len(fields) == 1 and takes_any_words(*next(iter(fields.items()))):
+                given = {name: values or [message.strip(" .!")] for name, values in given.items()}
+            others = (r for r in requests(message, tools) if r.tool and r.tool is not waiting.tool)
+            if any(given.values()) and not any(acts(request.tool or {}) for request in others):
+                return [replace(waiting, found=waiting.found | given)]
+    found = requests(message, tools)
+    for request in found:
+        for name in request.missing:
+            only_looks = not acts(request.tool or {})
+            about_it = (
+                text
+                for _, text in reversed(said)
+                if mentioned(name) & mentioned(text) - {"number"} or only_looks
+            )
+            values = extract(request.fields, next(about_it, ""), in_order=False)[name]
+            request.found[name] = values if len(values) == 1 and values[0] else []
+    return found
+
+
+def _is_a_value(reply: str) -> bool:
+    backs_out = re.search(r"(?i)\b(?:no|not|never|nevermind|forget|cancel|stop|wait)\b|n['’]t\b", reply)
+    return 0 < len(reply.split()) <= 8 and not (backs_out or is_question(reply) or small_talk(reply))
+
+
+def _steps_of_a_sum(text: str, operations: dict[str, Schema], done: Results) -> list[Call]:
+    """With a tool for each operation of a sum, the calls whose operands are known so far."""
+    calls: list[Call] = []
+
+    def value(node: ast.expr) -> Any:
+        if not isinstance(node, ast.BinOp):
+            return ast.literal_eval(node)
+        tool, operands = operations[_OPERATIONS[type(node.op)]], [value(node.left), value(node.right)]
+        if None in operands:
+            return None
+        calls.append(
+            call := (tool["name"], dict(zip(tool["parameters"]["properties"], operands, strict=True)))
+        )
+        return next((ast.literal_eval(result.text) for made, result in done if made == call), None)
+
+    try:
+        value(ast.parse(expression(text) or "", mode="eval").body)
+    except (
+        KeyError,
+        ValueError,
+        SyntaxError,
+    ):  # no sum, an operation without a tool, or a result that is no number
+        return calls if done else []
+    return calls
+
+
+def _is_operation(tool: Schema) -> bool:
+    types = [
+        field.get("type") in ("integer", "number")
+        for field in tool["parameters"].get("properties", {}).values()
+    ]
+    return types == [True, True] and tool["name"].removesuffix("_numbers") in _OPERATIONS.values()
+
+
+def _not_yet_made(calls: list[Call], done: Results) -> list[Call]:
+    """A call that a person edited before it ran counts as made, although its arguments differ."""
+    made = [call for call, _ in done]
+    left = [call for at, call in enumerate(calls) if call not in made and call not in calls[:at]]
+    for edited, _ in (call for call in made if call not in calls):
+        if original := next((call for call in left if call[0] == edited), None):
+            left.remove(original)
+    return left
+
+
+def _results(turn: Sequence[BaseMessage]) -> Results:
+    calls = {c["id"]: (c["name"], c["args"]) for m in turn if isinstance(m, AIMessage) for c in m.tool_calls}
+    return [
+        (calls.get(m.tool_call_id, (m.name or "tool", {})), m) for m in turn if isinstance(m, ToolMessage)
+    ]
 
 
 def _tell(call: Call, result: ToolMessage, prompt: Prompt) -> str:
@@ -73,82 +146,22 @@ def _tell(call: Call, result: ToolMessage, prompt: Prompt) -> str:
         return f"The {name} tool failed: " + re.sub(r"^Error: *", "", text).partition("\n")[0]
     if len(words(text)) > _LONG_RESULT:
         return answer(replace(prompt, context=text)) or text
-    is_a_sentence = len(re.findall(r"\b[^\W\d]+ ", text)) >= 3 and text[0] not in "[{"
+    is_a_sentence = text.endswith(".") or (len(re.findall(r"\b[^\W\d]+ ", text)) >= 3 and text[0] not in "[{")
     given = ", ".join(map(str, arguments.values()))
     return text if is_a_sentence else f"The result of {name}({given}) is {text or 'empty'}"
 
 
-def ask_for_arguments(prompt: Prompt, tools: list[Schema]) -> str | None:
-    """When a tool fits but the question lacks what it needs."""
-    for tool, text in _requests(prompt.question, tools):
-        if tool and (required := tool["parameters"].get("required")):
-            found = extract(tool["parameters"]["properties"], text)
-            names = (name.replace("_", " ") for name in required if not found[name])
-            missing = " and ".join(
-                f"the {name}" if len(name) > 1 else f"a value for {name}" for name in names
-            )
-            return f"To use {tool['name']} I need {missing}." if missing else None
-    return None
-
-
-def _requests(question: str, tools: list[Schema]) -> list[Request]:
-    """Each thing that is asked, with its tool. A search tool takes the questions that fit no other."""
-    search = next((tool for tool in tools if re.search("search|retriev", tool["name"], re.I)), None)
-    requests = []
-    for clause in clauses(question):
-        for tool, text in _pieces(clause, tools):
-            worth_a_search = is_question(text) and not chat(Prompt(question=text))
-            requests.append((tool or (search if worth_a_search else None), text.strip(" ,.")))
-    return requests
-
-
-def _pieces(clause: str, tools: list[Schema]) -> list[Request]:
-    """Cut at "and", "then" and commas. A piece that cannot be a call of its own stays with its neighbour."""
-    first, *others = re.split(r"(?<=[.!,])(?= )|(?= and )|(?<!and)(?<!,)(?= then )", clause)
-    pieces = [(_best_tool(first, tools), first)]
-    for piece in others:
-        tool, (last_tool, last_text) = _best_tool(piece, tools), pieces[-1]
-        if tool and last_tool and (tool is not last_tool or "then" in piece or _arguments(tool, piece, True)):
-            pieces.append((tool, piece))
-        else:
-            pieces[-1] = (last_tool or tool, last_text + piece)
-    whole = _best_tool(clause, tools)
-    if whole and takes_free_text(whole["parameters"]) and all(tool in (whole, None) for tool, _ in pieces):
-        return [(whole, clause)]
-    return pieces
-
-
-def _best_tool(text: str, tools: list[Schema]) -> Schema | None:
-    found = [clue for clue in clues(text) if clue.weight >= 1 and clue.name != "a call for explanation"]
-
-    def fit(tool: Schema) -> float:
-        named, described = mentioned(tool["name"]) - _ANY_TOOL, _vocabulary(tool) - _ANY_TOOL
-        return sum(
-            clue.weight * (2 if clue.terms & named else bool(clue.terms & described)) for clue in found
+def _unmet(request: Request, prompt: Prompt) -> str | None:
+    if request.tool:
+        needs = [f"the {name}" if len(name) > 1 else f"a value for {name}" for name in request.missing]
+        return (
+            f"To use {request.tool['name']} I need {' and '.join(needs).replace('_', ' ')}."
+            if needs
+            else None
         )
-
-    ordered = {word for term in mentioned(without_denials(text)) for word in idea(term)}
-    fitting = [tool for tool in tools if fit(tool) and mentioned(tool["name"]) & _DEEDS <= ordered]
-    return max(fitting, key=lambda tool: fit(tool) + 0.5 * bool(_arguments(tool, text, True)), default=None)
-
-
-def _vocabulary(tool: Schema) -> frozenset[str]:
-    fields = " ".join(tool["parameters"].get("properties", {}))
-    return frozenset(mentioned(f"{tool['name']}. {tool.get('description', '')}. {fields}"))
-
-
-def _arguments(tool: Schema, text: str, loose: bool) -> list[dict[str, Any]]:
-    """One set of arguments a call: several when the only required one has several values."""
-    required = tool["parameters"].get("required", [])
-    fields = tool["parameters"].get("properties", {})
-    found = extract(fields, text)
-    if loose:
-        guessed = extract(fields, text, _vocabulary(tool) | _ANY_TOOL)
-        found |= {name: guessed[name] for name in required or list(fields)[:1]}
-    if not all(found[name] for name in required):
-        return []
-    first = {name: values[0] for name, values in found.items() if values}
-    return [first | {required[0]: value} for value in found[required[0]]] if len(required) == 1 else [first]
+    if is_question(request.text) or re.search(r"(?i)^\W*(?:and |then |please )|\d", request.text):
+        return decline(chat(replace(prompt, question=request.text)) or NO_RULE, request.text)
+    return None
 
 
 def _failed(result: ToolMessage) -> bool:

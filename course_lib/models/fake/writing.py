@@ -35,11 +35,11 @@ def topic_of(prompt: Prompt) -> str:
     return "" if is_sentence or prompt.question == prompt.instruction else prompt.question.strip(" .!")
 
 
-def joke(prompt: Prompt) -> tuple[str, str]:
-    """A setup and its punchline."""
+def joke(prompt: Prompt) -> str:
+    """A question, which is the setup, and its punchline."""
     topic = topic_of(prompt) or "jokes"
     setup, punchline = _JOKES[zlib.crc32(topic.lower().encode(errors="replace")) % len(_JOKES)]
-    return setup.format(topic), punchline
+    return f"{setup.format(topic)} {punchline}"
 
 
 def draft(prompt: Prompt) -> str | None:

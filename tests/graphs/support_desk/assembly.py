@@ -1,8 +1,4 @@
-from langchain_core.language_models import FakeListChatModel
-from langchain_core.runnables import RunnableLambda
-
 from course_lib.graphs.support_desk.desk import build_support_desk
-from course_lib.graphs.support_desk.review import Verdict
 from course_lib.models.fake import FakeChatModel
 from course_lib.services.calculator import calculate
 from course_lib.services.python_notes import find_note
@@ -20,12 +16,3 @@ def desk(**changes):
 
 def nodes(result):
     return [line.split(":")[0] for line in result["trace"]]
-
-
-class Scripted(FakeListChatModel):
-    """Replies as listed, and gives the listed verdicts in turn."""
-
-    verdicts: list[bool] = []
-
-    def with_structured_output(self, schema):
-        return RunnableLambda(lambda _: Verdict(passed=self.verdicts.pop(0), complaint="Too vague."))

@@ -5,10 +5,13 @@ from langgraph.checkpoint.memory import InMemorySaver
 
 from course_lib.graphs.support_desk.classifier import MAX_QUESTION, ROUTES, read_label
 from course_lib.graphs.support_desk.review import MAX_ATTEMPTS, after_validate
+from course_lib.models import ScriptedModel
 from course_lib.models.fake import FakeChatModel
 from course_lib.services.search import get_search
-from tests.graphs.support_desk.assembly import Scripted, desk, nodes
+from tests.graphs.support_desk.assembly import desk, nodes
 from whiteboard import record
+
+YES, NO = {"same_subject": True, "responds": True}, {"same_subject": False, "responds": True}
 
 
 @pytest.mark.parametrize(
@@ -58,20 +61,49 @@ def test_an_off_list_label_falls_back_to_search():
 
 @pytest.mark.parametrize("route", ROUTES)
 def test_a_validator_that_never_approves_gets_two_attempts_and_an_honest_answer(route):
-    result = desk(fast=Scripted(responses=[route], verdicts=[False] * 9)).invoke({"question": "2 + 2"})
+    result = desk(fast=ScriptedModel([route, NO, NO])).invoke({"question": "2 + 2"})
     assert nodes(result) == ["classify", route, "validate", "search", "validate", "format"]
     assert result["attempts"] == MAX_ATTEMPTS
-    assert result["answer"].endswith("never passed the desk's check. Too vague.")
+    assert "never passed the desk's check. It" in result["answer"]
+
+
+@pytest.mark.parametrize(
+    ("route", "question", "reply", "complaint"),
+    [
+        ("math", "What is 18% of 340?", "61", "a number of its own"),
+        ("math", "What is 18% of 340?", "12 / 100 * 340", "leaves out 18"),
+        ("math", "What is 18% of 340?", "It is about sixty.", "does not answer"),
+        ("math", "What is 25% off 1,200?", "0.75 * 1200", ""),
+        ("search", "What is the price of gold?", "Gold costs $2,150 an ounce. [1]", ""),
+        ("search", "What is the price of gold?", "Gold costs $1,900 an ounce. [1]", "does not answer"),
+        ("search", "What is the price of gold?", "Gold is dear.", "cites no page"),
+        ("search", "What was the price of gold in 1999?", "Gold costs $2,150. [1]", "does not answer"),
+        ("search", "What is the price of gold in Peru?", "Gold costs $2,150. [1]", "does not answer"),
+        ("search", "Who leads Quillfeather Robotics?", "It is led by Mia Holt. [1]", "does not answer"),
+        ("code", "What is the GIL?", "The GIL is the GIL.", "does not answer"),
+        ("code", "Why is `x.sort()` None?", "The line at fault is `y = 1`.", "not in the question"),
+    ],
+)
+def test_code_catches_wrong_answers_that_a_weak_model_would_pass(route, question, reply, complaint):
+    graph = desk(fast=ScriptedModel([route, YES]), smart=ScriptedModel([reply]))
+    verdict = graph.invoke({"question": question}, interrupt_after=["validate"])["verdict"]
+    assert verdict["passed"] == (not complaint) and complaint in verdict["complaint"]
+
+
+@pytest.mark.parametrize("where", ["in peru", "in Peru", "in 2019", "for dentists"])
+def test_a_near_miss_is_never_given_as_the_answer(where):
+    answer = desk().invoke({"question": f"What is the price of gold {where}?"})["answer"]
+    assert answer.startswith(("The search results do not tell", "The source does not mention"))
 
 
 def test_search_rescues_a_misrouted_question():
-    fast = Scripted(responses=["code"], verdicts=[False, True])
+    fast = ScriptedModel(["code", NO, YES])
     answer = desk(fast=fast).invoke({"question": "Who won the Harbour Cup?"})["answer"]
     assert answer.startswith("The Selwick Otters won") and "never passed" not in answer
 
 
 def test_a_fruitless_retry_keeps_the_specialists_answer():
-    fast = Scripted(responses=["math"], verdicts=[False, False])
+    fast = ScriptedModel(["math", NO, NO])
     assert desk(fast=fast).invoke({"question": "What is 6 times 7?"})["answer"].startswith("6 * 7 = 42")
 
 
@@ -93,7 +125,7 @@ def test_change_a_page_and_the_answer_follows(tmp_path):
 
 @pytest.mark.parametrize("reply", ["`6 * 7`", "```python\n6 * 7\n```", "6 * 7 = 41"])
 def test_the_calculator_has_the_last_word_however_the_model_writes(reply):
-    assert desk(smart=Scripted(responses=[reply])).invoke({"question": "6 * 7"})["answer"] == "6 * 7 = 42"
+    assert desk(smart=ScriptedModel([reply])).invoke({"question": "6 * 7"})["answer"] == "6 * 7 = 42"
 
 
 @pytest.mark.parametrize("inputs", [{}, {"question": " \n"}, {"question": "x" * (MAX_QUESTION + 1)}])

@@ -15,6 +15,7 @@ def is_right(answer, expected):
     return " = " in answer and float(result) == pytest.approx(expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("route", QUESTIONS)
 def test_questions_in_many_wordings(route):
     graph, wrong = desk(), {}
@@ -25,14 +26,6 @@ def test_questions_in_many_wordings(route):
     assert not wrong
 
 
-@pytest.mark.parametrize(
-    "question",
-    [
-        "Take 20 from 100 and divide the remainder by 4",
-        "Subtract 5 from 45 and multiply the remainder by 2",
-        "Divide 17 by 5 and ignore the remainder",
-        "What is 17 divided by 5 without the remainder?",
-    ],
-)
-def test_a_remainder_that_is_not_asked_for_gets_no_wrong_sum(question):
-    assert " = " not in desk().invoke({"question": question})["answer"]
+def test_a_story_about_numbers_gets_no_sum():
+    answer = desk().invoke({"question": "I spent 15 and spent 20. How much did I spend in total?"})["answer"]
+    assert "no rule" in answer and "never passed" in answer

@@ -1,5 +1,8 @@
 import pytest
+from langchain.agents import create_agent
+from langchain.agents.middleware import SummarizationMiddleware
 
+from course_lib.models.fake import FakeChatModel
 from course_lib.models.fake.conversation import NOT_TOLD
 from tests.models.fake.asking import ask
 
@@ -45,6 +48,41 @@ def test_a_near_miss_is_not_an_answer(said, question):
 
 def test_facts_may_come_in_the_system_message():
     assert ask("What is my name?", "Be kind. The user's name is Ada.") == "The user's name is Ada."
+
+
+@pytest.mark.parametrize(
+    "facts", ["Facts about the customer:\n- I am allergic to nuts.", "Summary so far: I am allergic to nuts."]
+)
+def test_saved_facts_are_recalled(facts):
+    assert ask("What am I allergic to?", f"Be kind.\n{facts}") == "You are allergic to nuts."
+
+
+@pytest.mark.parametrize(
+    ("request_", "history"),
+    [
+        ("Summarise the conversation above.", after("I'm Ada and I like tea & cake.", "Is it raining?")),
+        ("Extend the summary.\nSummary so far: I'm Ada.\nText: Human: I like tea & cake.\nAI: I see.", []),
+    ],
+)
+def test_a_conversations_summary_is_what_the_user_stated(request_, history):
+    assert ask(request_, history=history) == "The user said:\n- I'm Ada.\n- I like tea & cake."
+
+
+def test_facts_survive_the_librarys_summaries_of_summaries():
+    model, messages = FakeChatModel(), []
+    shorten = SummarizationMiddleware(model, trigger=("messages", 4), keep=("messages", 1))
+    agent = create_agent(model, middleware=[shorten])
+    for text in [
+        "My name is Ada.",
+        "I like tea & cake.",
+        "Hello",
+        "Thanks",
+        "Bye",
+        "What do you know about me?",
+    ]:
+        messages = agent.invoke({"messages": [*messages, text]})["messages"]
+    assert len(messages) < 6
+    assert messages[-1].text == "Your name is Ada. You like tea & cake."
 
 
 def test_small_talk():

@@ -1,10 +1,11 @@
 import pytest
 from langchain.agents import create_agent
-from langchain_core.messages import ToolMessage
+from langchain.agents.middleware import LLMToolSelectorMiddleware
+from langchain_core.messages import AIMessage, ToolMessage
 from pydantic import BaseModel
 
+from course_lib.models import call_tool
 from course_lib.models.fake import FakeChatModel
-from course_lib.models.fake.prompt import NO_RULE
 
 
 def get_weather(city: str) -> str:
@@ -77,6 +78,8 @@ def test_every_call_comes_in_one_reply(question, calls):
 
 def test_a_call_that_needs_a_result_waits_for_it():
     assert rounds(run("Add 3 and 4, then multiply by 2")) == [[("add", 3, 4)], [("multiply", 7, 2)]]
+    assert rounds(run("What is 2 + 3 * 4?")) == [[("multiply", 3, 4)], [("add", 2, 12)]]
+    assert rounds(run("What is 2 + 3 / 4?")) == []
 
 
 def test_the_answer_is_made_of_the_results():
@@ -102,7 +105,7 @@ def test_asking_again_gives_new_call_ids():
     ("question", "reply"),
     [
         ("Hello!", "Hello! How can I help?"),
-        ("Who wrote Hamlet?", NO_RULE),
+        ("Who wrote Hamlet?", 'I have no tool for "Who wrote Hamlet?"'),
         ("Where is my parcel?", "To use track_parcel I need the parcel id."),
         ("Where is parcel 500?", "The track_parcel tool failed: no such parcel."),
         (
@@ -139,21 +142,119 @@ def test_an_agent_with_a_response_format_calls_its_tools_first():
     assert result["structured_response"] == Report(answer="It is 12 degrees in Oslo.")
 
 
+def refund(order_id: str) -> str:
+    """Refund an order."""
+    return f"Refunded {order_id}."
+
+
+def change_plan(plan: str) -> str:
+    """Change the customer's plan."""
+    return "Changed."
+
+
+def pay(order_number: int, amount: float) -> str:
+    """Pay for an order."""
+    return "Paid."
+
+
+def remember(fact: str) -> str:
+    """Save a fact about the customer."""
+    return "Saved."
+
+
 def delete_parcel(parcel_id: int) -> str:
     """Delete a parcel."""
-    return "done"
+    return "Deleted."
+
+
+def transfer_to_billing() -> str:
+    """Invoices and cards."""
+    return "Transferred to billing."
+
+
+ACTING = [refund, change_plan, pay, remember, delete_parcel]
 
 
 @pytest.mark.parametrize(
-    ("question", "calls"),
+    ("message", "calls"),
     [
-        ("Remove parcel 7", [[("delete_parcel", 7)]]),
-        ("Where is parcel 7?", []),
-        ("Don't delete parcel 7", []),
+        ("Refund order 1042.", [("refund", "1042")]),
+        ("Hi! Could you please refund order A-7? It came broken.", [("refund", "A-7")]),
+        ("I'd like a refund for order 1042 because it leaks", [("refund", "1042")]),
+        ("Refund orders 7 and 8", [("refund", "7"), ("refund", "8")]),
+        ("The mug is cracked. Please pay $24.50 for order 7.", [("pay", 7, 24.5)]),
+        ("Pay $40 for order 7 and $50 for order 8", [("pay", 7, 40), ("pay", 8, 50)]),
+        ("Change my plan to pro and refund order 7", [("change_plan", "pro"), ("refund", "7")]),
+        ("I want to change to the family plan", [("change_plan", "family")]),
+        ("Remember that I am allergic to nuts.", [("remember", "I am allergic to nuts")]),
+        ("Remove parcel 7", [("delete_parcel", 7)]),
     ],
 )
-def test_a_tool_that_undoes_something_is_called_only_on_request(question, calls):
-    assert rounds(run(question, tools=[delete_parcel])) == calls
+def test_a_request_to_act_is_carried_out(message, calls):
+    assert rounds(run(message, tools=ACTING)) == [calls]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Thanks for the refund on order 1042!",
+        "Has my refund for order 1042 arrived?",
+        "What does the pro plan cost?",
+        "Refund status for order 1042?",
+        "Refund for order 1042 is late",
+        "How do I refund order 1042?",
+        "Don't delete parcel 7",
+        "Refund order 1042 if it has not shipped",
+        "Refund half of order 1042",
+        "Refund $5 of order 1042",
+        "Change my address",
+        "Pay 24 for 1041",
+        "Delete all but parcel 7",
+    ],
+)
+def test_nothing_else_calls_a_tool_that_acts(message):
+    assert rounds(run(message, tools=ACTING)) == []
+
+
+@pytest.mark.parametrize(
+    ("said", "calls"),
+    [
+        (["Please refund my order.", "1042"], [[("refund", "1042")]]),
+        (["Where is my parcel?", "It is number 7."], [[("track_parcel", 7)]]),
+        (["Change my plan", "Pro"], [[("change_plan", "Pro")]]),
+        (["Pay for my order", "order 7", "$12"], [[("pay", 7, 12)]]),
+        (["Where is order 42?", "Please refund it."], [[("track_parcel", 42)], [("refund", "42")]]),
+        (["I have 3 mugs.", "Please refund my order."], []),
+        (["Please refund my order.", "No, not 1042"], []),
+        (["Change my plan", "Never mind"], []),
+    ],
+)
+def test_it_asks_for_a_missing_argument_and_takes_the_reply(said, calls):
+    messages = []
+    for text in said:
+        messages = run(*messages, text, tools=[*ACTING, track_parcel])
+    assert rounds(messages) == calls
+
+
+def test_a_call_that_was_edited_before_it_ran_is_not_made_again():
+    edited = AIMessage("", tool_calls=[call_tool("refund", order_id="8") | {"id": "1"}])
+    turn = ["Refund order 7", edited, ToolMessage("Refunded 8.", tool_call_id="1")]
+    assert run(*turn, tools=ACTING)[-1].text == "Refunded 8."
+
+
+def test_a_handoff_goes_by_its_description():
+    assert rounds(run("Why is my invoice so high?", tools=[refund, transfer_to_billing])) == [
+        [("transfer_to_billing",)]
+    ]
+
+
+def test_it_selects_tools_for_the_librarys_middleware():
+    model = FakeChatModel()
+    selector = LLMToolSelectorMiddleware(model=model, max_tools=1)
+    agent = create_agent(model, [count_stock, get_weather], middleware=[selector])
+    assert (
+        agent.invoke({"messages": ["Weather in Oslo?"]})["messages"][-1].text == "It is 12 degrees in Oslo."
+    )
 
 
 def test_a_named_word_is_the_text_to_work_on():
@@ -162,7 +263,3 @@ def test_a_named_word_is_the_text_to_work_on():
         return text[::-1]
 
     assert rounds(run("Reverse the word banana", tools=[reverse])) == [[("reverse", "banana")]]
-
-
-def test_missing_arguments_are_asked_for_by_name():
-    assert run("Multiply them")[-1].text == "To use multiply I need a value for a and a value for b."

@@ -90,6 +90,17 @@ def test_a_verdict_on_an_answer(parts, passed):
     assert (verdict.passed, bool(verdict.complaint)) == (passed, not passed)
 
 
+def test_a_checklist_gets_a_yes_or_no_for_each_criterion():
+    class Checklist(BaseModel):
+        material: bool = Field(description="Does the draft mention the material?")
+        size: bool = Field(description="Whether it mentions the size")
+        brief: bool = Field(description="Is the draft under 5 words?")
+        mentions_price: bool
+
+    ticks = ask("Draft: This steel kettle is yours for $30.", "Check the draft.", schema=Checklist)
+    assert ticks == Checklist(material=True, size=False, brief=False, mentions_price=True)
+
+
 def test_polish_removes_and_never_adds():
     draft = "Draft: basically kites fly. [a.md] Kites fly. [b.md] They need   wind"
     assert ask(draft, "Polish the draft.") == "Kites fly. [a.md] They need wind."

@@ -1,0 +1,46 @@
+"""The faults in an answer that plain code can find. A small model overlooks them; these checks cannot."""
+
+import re
+
+from course_lib.graphs.grounding import absent, names_and_figures, stems, with_warning
+
+NO_ANSWER = r"not an arithmetic expression|do(?:es)? not tell|^I (?:don't|do not) know"
+NUMBER = r"\d+(?:,\d{3})*(?:\.\d+)?"
+
+
+def find_fault(question: str, answer: str) -> str:
+    """A complaint, or "" if code can find nothing wrong."""
+    only_repeats_it = set(stems(answer)) <= set(stems(question)) and " = " not in answer
+    if only_repeats_it or re.search(NO_ANSWER, answer):
+        return "It does not answer the question."
+    if "\nPages read:" in answer:
+        return "It cites no page."
+    if worked := re.fullmatch(r"((?:[-+*/%<>=!(), .\d]|[a-z]\w*\(|pi)+) (?:= \S+|is True|is False)", answer):
+        return fault_in_sum(question, worked[1])
+    quoted = re.search(r"at fault is:? `(.+?)`", answer)
+    return "It quotes a line that is not in the question." if quoted and quoted[1] not in question else ""
+
+
+def fault_in_sum(question: str, expression: str) -> str:
+    if re.fullmatch(rf"-?{NUMBER}", expression):
+        return "The model gave a number of its own, so the calculator checked nothing."
+    used = {digits(number) for number in re.findall(NUMBER, expression)}
+    for number in re.findall(NUMBER, question):
+        value = float(number.replace(",", ""))
+        # 15% may be written as 0.15, and a rise or fall of 15% as 1.15 or 0.85.
+        if not used & {digits(number), digits(f"{100 + value:g}"), digits(f"{100 - value:g}")}:
+            return f"The sum leaves out {number}."
+    return ""
+
+
+def digits(number: str) -> str:
+    return re.sub(r"\D", "", number).strip("0")
+
+
+def supported(answer: str, question: str, pages: list[dict]) -> str:
+    """The answer, unless it or the question has a name or a figure that the cited pages lack."""
+    text = " ".join(f"{page['title']} {page['content']}" for page in pages)
+    claims = [re.sub(r"`.*?`|\[\d+\]", "", part) for part in (question, answer)]
+    if missing := absent([word for part in claims for word in names_and_figures(part)], text):
+        return f"The search results do not tell: the closest page does not mention {' or '.join(missing)}."
+    return with_warning(answer, question, text)
