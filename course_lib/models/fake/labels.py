@@ -12,7 +12,7 @@ from course_lib.models.fake.numbers import NUMBER, to_digits
 from course_lib.models.fake.prompt import NO_RULE, Prompt, read
 from course_lib.models.fake.questions import clauses
 from course_lib.models.fake.vocabulary import GENERAL, idea, kinds, mentioned, term, terms
-from course_lib.models.fake.words import is_question, listed, names, words
+from course_lib.models.fake.words import is_question, listed, words
 
 _LABEL = r"""["'`*]*[\w-]+["'`*]*"""
 _LISTS = [
@@ -67,7 +67,10 @@ def clues(text: str) -> list[Clue]:
     formula = None if re.search(r"\bwhy\b", text, re.I) else expression(text)
     code = _CODE.search(re.sub(r"\b(?:sqrt|abs|log\d*|factorial)\(", "(", text) if formula else text)
     hard = re.search(_NEEDS_THOUGHT, text, re.I) or len(clauses(text)) > 1 or len(words(text)) > 25
-    figures = len(re.findall(rf"(?<![\w/.-]){NUMBER}", to_digits(text))) > 1 and not names(text)
+    # Beside a name, numbers are more often versions or years than a sum.
+    figures = len(re.findall(rf"(?<![\w/.-]){NUMBER}", to_digits(text))) > 1 and not re.search(
+        r"[\w,] \w*[A-Z]\w", text
+    )
     shapes = [
         ("a sum", formula and not code, "math arithmetic calculate", 3),
         ("several numbers", figures and not code, "math arithmetic", 1.5),
