@@ -2,10 +2,12 @@
 
 import importlib.metadata
 import platform
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
+from urllib.parse import urlsplit
 
 from course_lib import settings
 from course_lib.settings import SetupError
@@ -18,6 +20,9 @@ def main() -> int:
     basics = [_report("install", _install), _report("drawing", _drawing), _report("settings", _settings)]
     if not basics[-1]:
         return 1  # every back end would only repeat it
+    warnings = list(unencrypted_secrets())
+    for warning in warnings:
+        print(f"{'WARNING':8}{'encryption':12}{warning}", flush=True)
     back_ends = [
         _report("model", lambda: _model("smart")),
         _report("fast model", lambda: _model("fast")),
@@ -26,8 +31,35 @@ def main() -> int:
         _report("search", _search),
     ]
     problems = [*basics, *back_ends].count(False)
-    print(f"\n{problems} to mend; then run `course doctor` again." if problems else "\nEverything works.")
+    works = "Everything works, but read the warning above." if warnings else "Everything works."
+    print(f"\n{problems} to mend; then run `course doctor` again." if problems else f"\n{works}")
     return 1 if problems else 0
+
+
+def unencrypted_secrets() -> Iterator[str]:
+    """Each password or key that the chosen back ends would send unencrypted to another machine."""
+    chosen, found = settings.current(), settings.variables()
+    names = (chosen.model, chosen.fast_model, chosen.embeddings)
+    for provider in sorted({name.partition(":")[0].strip().upper() for name in names if ":" in name}):
+        with suppress(ImportError, SetupError, ValueError):  # the back end's own check reports these
+            if provider == "OLLAMA":
+                from course_lib.models.ollama_host import read_host
+
+                setting, (url, secret) = "OLLAMA_HOST", read_host()
+                parts = urlsplit(str(url))
+            else:
+                setting, secret = f"{provider}_BASE_URL", found.get(f"{provider}_API_KEY", "")
+                parts = urlsplit(found.get(setting, "").strip())
+            if secret and parts.scheme == "http" and not settings.is_this_machine(parts.hostname or ""):
+                yield f"Your key or password travels unencrypted to {parts.hostname}. Use https:// in {setting}."
+    with suppress(ImportError, SetupError):
+        from course_lib.services import postgres
+
+        if postgres.may_send_password_in_clear():
+            yield (
+                "Your database password may travel unencrypted to another machine. "
+                "Add ?sslmode=require to COURSE_DATABASE_URL."
+            )
 
 
 def _report(name: str, check: Callable[[], str]) -> bool:
@@ -116,6 +148,7 @@ def _database() -> str:
     with postgres.connect(vectors=True) as connection:
         with connection.transaction(force_rollback=True):
             connection.execute("CREATE TABLE course_doctor (embedding vector(2))")
+            connection.execute("CREATE SCHEMA course_doctor")  # each embedding model gets one
         [(pgvector,)] = connection.execute("SELECT extversion FROM pg_extension WHERE extname = 'vector'")
         return f"PostgreSQL {connection.info.server_version // 10000} with pgvector {pgvector}"
 

@@ -2,6 +2,7 @@
 
 import difflib
 import io
+import ipaddress
 import os
 import re
 import unicodedata
@@ -20,7 +21,8 @@ DATA = _HOME / "data"
 NOTEBOOKS = _HOME / "notebooks"
 WORKSHOP_ORDER = ("approvals", "long_conversations", "several_agents", "async_and_mcp", "test_and_ship")
 PROJECT_ORDER = ("support_desk", "docs_assistant", "crop_advisor", "deep_researcher", "bug_clinic")
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+WESTERN = "cp1252"  # what Windows saves in, in the Americas and western Europe
+_UNICODE = ["utf_8", "utf_16", "utf_32"]
 
 # Set by nbval and `course refresh`, whose results must not depend on the user's settings or progress.
 USE_DEFAULTS = "COURSE_USE_DEFAULTS"
@@ -40,6 +42,8 @@ class Settings:
     embeddings: str = ""
     database_url: str = field(default="", repr=False)
     search: str = ""
+    reply_tokens: str = ""
+    reasoning: str = ""
 
 
 _NAMES = {f"COURSE_{each.name.upper()}": each.name for each in fields(Settings)}
@@ -90,18 +94,43 @@ def _read_env_file(path: Path) -> dict[str, str]:
     return {name: value or "" for name, value in resolve_variables(pairs, override=False).items()}
 
 
+def whole_number(setting: str, value: str, least: int) -> int | None:
+    digits = value.replace(",", "").replace("_", "")
+    if digits and not (digits.isdecimal() and int(digits) >= least):
+        raise SetupError(f"{setting} takes a whole number from {least} up, such as 8192.")
+    return int(digits) if digits else None
+
+
+def is_this_machine(host: str) -> bool:
+    """Whether a host's name or address is loopback. Nothing is looked up."""
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return f".{host.lower().rstrip('.')}".endswith(".localhost")
+    return address.is_loopback or address.is_unspecified
+
+
 def read_text(path: Path) -> str:
     """A file's text, however it was saved. Raises ValueError if it holds none."""
+    return decode(path.read_bytes())[0]
+
+
+def decode(content: bytes, legacy: str = WESTERN) -> tuple[str, str]:
+    """The text, and the name of the encoding that it was read in: Unicode, or else `legacy`.
+
+    There is no choosing between legacy encodings, since a guess misreads many short texts.
+    """
     from charset_normalizer import from_bytes
 
     # Tables and code look messy, so no reading is dropped for its looks, and valid Unicode comes first.
     readings = from_bytes(
-        path.read_bytes(), cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False
+        content, cp_isolation=[*_UNICODE, legacy], threshold=100, preemptive_behaviour=False
     )
-    match = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
-    if match is None or "\0" in str(match) or (match.encoding == "cp1252" and match.chaos >= 1):
+    match = min(readings, key=lambda reading: reading.encoding not in _UNICODE, default=None)
+    if match is None or "\0" in str(match) or (match.encoding not in _UNICODE and match.chaos >= 1):
         raise ValueError("binary, or in an unknown encoding (save it as UTF-8)")
-    return unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", str(match).lstrip("\ufeff")))
+    text = unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", str(match).lstrip("\ufeff")))
+    return text, re.sub("^CP(?=125)", "Windows-", match.encoding.upper().replace("_", "-"))
 
 
 def home() -> Path:

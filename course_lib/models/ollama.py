@@ -1,36 +1,55 @@
 """Chat and embeddings from the Ollama server at OLLAMA_HOST, through langchain-ollama."""
 
-import base64
 import json
-from collections.abc import Generator
 from typing import Any
-from urllib.parse import unquote, urlsplit
 
 import httpx
+from langchain_core.embeddings import Embeddings
 from langchain_ollama import ChatOllama, OllamaEmbeddings
 from ollama import ResponseError
 
 from course_lib import settings
 from course_lib.models.faults import ExplainsFaults, without_secrets
-from course_lib.settings import SetupError
+from course_lib.models.ollama_host import connection
+from course_lib.models.prefixes import with_prefixes
+from course_lib.settings import SetupError, whole_number
 
 CONTEXT_TOKENS = 8192
 # English takes about 4 characters a token, so a prompt past this is refused without being sent.
 _MOST_CHARACTERS_A_TOKEN = 8
+_REASONING: dict[str, bool | str | None] = {
+    "": None,
+    **dict.fromkeys(("off", "false", "no", "0"), False),
+    **dict.fromkeys(("on", "true", "yes", "1"), True),
+    **{level: level for level in ("low", "medium", "high")},
+}
 
 
 def chat_model(name: str, context_tokens: str = "") -> ChatOllama:
-    digits = context_tokens.replace(",", "").replace("_", "") or str(CONTEXT_TOKENS)
-    if not digits.isdecimal() or int(digits) < 256:
-        raise SetupError(f"COURSE_CONTEXT_TOKENS takes a whole number from 256 up, such as {CONTEXT_TOKENS}.")
-    return CourseChatOllama(model=name, temperature=0, num_ctx=int(digits), **_connection())
+    chosen = settings.current()
+    if chosen.reasoning.lower() not in _REASONING:
+        raise SetupError(
+            "COURSE_REASONING takes off or on. A model such as gpt-oss takes low, medium or high."
+        )
+    return CourseChatOllama(
+        model=name,
+        temperature=0,
+        num_ctx=whole_number("COURSE_CONTEXT_TOKENS", context_tokens, least=256) or CONTEXT_TOKENS,
+        num_predict=whole_number("COURSE_REPLY_TOKENS", chosen.reply_tokens, least=1),
+        reasoning=_REASONING[chosen.reasoning.lower()],
+        **connection(),
+    )
 
 
-def embeddings(name: str) -> OllamaEmbeddings:
-    return CourseOllamaEmbeddings(model=name, **_connection())
+def embeddings(name: str) -> Embeddings:
+    return with_prefixes(CourseOllamaEmbeddings(model=name, **connection()), name)
 
 
 class CourseChatOllama(ExplainsFaults, ChatOllama):
+    def _make_room(self) -> str:
+        more = "COURSE_REPLY_TOKENS" if self.num_predict else "COURSE_CONTEXT_TOKENS or COURSE_REPLY_TOKENS"
+        return f"Raise {more}. For a thinking model, set COURSE_REASONING=off, or low if it cannot stop."
+
     def _explain(self, error: Exception) -> Exception | None:
         return _explain(error, self.model, self.base_url, too_long=self._too_long())
 
@@ -97,6 +116,8 @@ def _explain(error: Exception, model: str, url: str | None, too_long: str) -> Se
         return SetupError(
             f"{model} does not support tools. Choose a model that does, such as ollama:llama3.1:8b."
         )
+    if "think" in said and "support" in said:
+        return SetupError(f"{model} does not support that value of COURSE_REASONING. Leave it empty.")
     if "does not support" in said:
         return SetupError(
             f"{model} is the wrong kind of model for this. COURSE_MODEL takes a chat model, such as "
@@ -104,51 +125,3 @@ def _explain(error: Exception, model: str, url: str | None, too_long: str) -> Se
         )
     said = without_secrets(said)
     return SetupError(f"Ollama could not run {model}: {said}. The output of `ollama serve` says more.")
-
-
-class _Requests(httpx.Auth):
-    """Adds to each request what the ollama client has no safe place for.
-
-    The login is kept here because a model's fields show in its repr. `truncate` and `shift` stop the
-    server from silently dropping the start of a prompt that does not fit.
-    """
-
-    def __init__(self, authorization: str) -> None:
-        self._authorization = authorization
-
-    def auth_flow(self, request: httpx.Request) -> Generator[httpx.Request, httpx.Response, None]:
-        headers = httpx.Headers(request.headers)
-        headers.pop("content-length", None)
-        if self._authorization:
-            headers["authorization"] = self._authorization
-        body = {**json.loads(request.content), "truncate": False, "shift": False} if request.content else None
-        yield httpx.Request(
-            request.method, request.url, headers=headers, json=body, extensions=request.extensions
-        )
-
-
-def _connection() -> dict[str, Any]:
-    """OLLAMA_HOST, read as Ollama's own command reads it, with any user:password@ taken out of the URL."""
-    found = settings.variables()
-    scheme, _, rest = found.get("OLLAMA_HOST", "").strip().rpartition("://")
-    login, _, address = rest.rpartition("@")
-    try:
-        parts = urlsplit(f"//{address}")
-        port = parts.port or {"": 11434, "http": 80, "https": 443}[scheme.lower()]
-        host = parts.hostname or "127.0.0.1"
-        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)  # where a server listens, not an address
-        path = parts.path.rstrip("/").removesuffix("/v1").removesuffix("/api")
-        url = httpx.URL(scheme=scheme.lower() or "http", host=host, port=port, path=path)
-    except (KeyError, ValueError, httpx.InvalidURL):
-        raise SetupError(
-            "OLLAMA_HOST should look like 127.0.0.1:11434 or https://USER:PASSWORD@HOST."
-        ) from None
-
-    key = found.get("OLLAMA_API_KEY", "").strip()
-    authorization = f"Bearer {key}" if key else ""
-    if login:
-        user, _, password = unquote(login).partition(":")
-        authorization = "Basic " + base64.b64encode(f"{user}:{password}".encode()).decode()
-    # A model on a CPU may take minutes to answer, but a server that is there accepts the call at once.
-    options = {"auth": _Requests(authorization), "timeout": httpx.Timeout(None, connect=5)}
-    return {"base_url": str(url), "client_kwargs": options}

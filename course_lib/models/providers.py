@@ -7,23 +7,31 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from importlib.util import find_spec
+from typing import Any
+from urllib.parse import urlsplit
 
 from langchain.chat_models import init_chat_model
 from langchain.embeddings import init_embeddings
 from langchain_core.embeddings import Embeddings
 from langchain_core.language_models import BaseChatModel
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from course_lib import settings
-from course_lib.models.faults import ExplainsFaults, malformed_reply, without_secrets
-from course_lib.settings import SetupError
+from course_lib.models.faults import ExplainsFaults, without_secrets
+from course_lib.models.prefixes import with_prefixes
+from course_lib.models.replies import malformed_reply
+from course_lib.settings import SetupError, whole_number
 
 _environment_lock = threading.Lock()
 
 
 def chat_model(setting: str, provider: str, name: str) -> BaseChatModel:
+    most = whole_number("COURSE_REPLY_TOKENS", settings.current().reply_tokens, least=1)
+    options: dict[str, Any] = {"max_tokens": most} if most else {}
     with _building(setting, provider):
-        model = init_chat_model(name, model_provider=provider)
+        model = init_chat_model(name, model_provider=provider, **options)
+        for client in ("_client", "_async_client"):
+            getattr(model, client, None)  # Anthropic's are made when first used, and read the environment
     # The factory picks the class, so the explanations can only be mixed in afterwards.
     model.__class__ = _explaining(type(model), provider)
     return model
@@ -33,7 +41,8 @@ def embeddings(provider: str, name: str) -> Embeddings:
     # Otherwise langchain-openai sends token numbers, which only OpenAI's own server understands.
     options = {"check_embedding_ctx_length": False} if provider == "openai" else {}
     with _building("COURSE_EMBEDDINGS", provider):
-        return _ExplainedEmbeddings(init_embeddings(name, provider=provider, **options), provider, name)
+        model = init_embeddings(name, provider=provider, **options)
+    return with_prefixes(_ExplainedEmbeddings(model, provider, name), name)
 
 
 @contextmanager
@@ -53,6 +62,9 @@ def _building(setting: str, provider: str) -> Iterator[None]:
                     f"{setting} names {provider}, which needs a key. Put {key}=... in your .env file."
                 )
             lent[key] = "none"  # a local server, such as LM Studio, wants no key, but the client insists
+        if base_url and settings.is_this_machine(urlsplit(base_url.strip()).hostname or ""):
+            lent["no_proxy"] = "*"  # the clients would send even this to the proxy in HTTP_PROXY
+        before = {name: os.environ[name] for name in lent if name in os.environ}
         os.environ.update(lent)
         try:
             yield
@@ -71,6 +83,7 @@ def _building(setting: str, provider: str) -> Iterator[None]:
         finally:
             for name in lent:
                 del os.environ[name]
+            os.environ.update(before)
 
 
 def _not_installed(setting: str, package: str) -> SetupError:
@@ -79,14 +92,33 @@ def _not_installed(setting: str, package: str) -> SetupError:
     )
 
 
+class _Anthropic(ExplainsFaults):
+    def _ask_for_structure(self, schema: Any, options: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+        # The default forces a tool call, which newer models and any that is thinking refuse.
+        return schema, {"method": "json_schema", **options}
+
+
+class _OpenAI(ExplainsFaults):
+    def _ask_for_structure(self, schema: Any, options: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+        """Given a class, OpenAI's client validates the reply itself and raises, so the raw reply is lost."""
+        from openai import pydantic_function_tool
+
+        is_class = isinstance(schema, type) and issubclass(schema, BaseModel)
+        if not is_class or options.get("method", "json_schema") != "json_schema":
+            return schema, options
+        strict_schema = pydantic_function_tool(schema)["function"]["parameters"]
+        return {"name": schema.__name__, "schema": strict_schema, "strict": True}, {**options, "strict": None}
+
+
 @cache
 def _explaining(model_class: type[BaseChatModel], provider: str) -> type[BaseChatModel]:
-    def explain(self: BaseChatModel, error: Exception) -> Exception | None:
-        return _explain(error, provider, self._get_ls_params().get("ls_model_name") or provider)
+    def explain(self: ExplainsFaults, error: Exception) -> Exception | None:
+        return _explain(error, provider, self._model_name())
 
-    return type(
-        model_class.__name__, (ExplainsFaults, model_class), {"_explain": explain, "__module__": __name__}
+    mixin = {"anthropic": _Anthropic, "openai": _OpenAI, "azure_openai": _OpenAI}.get(
+        provider, ExplainsFaults
     )
+    return type(model_class.__name__, (mixin, model_class), {"_explain": explain, "__module__": __name__})
 
 
 def _explain(error: Exception, provider: str, model: str) -> Exception | None:

@@ -1,5 +1,6 @@
 """Connections to the database in COURSE_DATABASE_URL, and what to do when one fails."""
 
+import os
 import re
 import time
 from collections.abc import Iterator
@@ -35,7 +36,13 @@ def connect(vectors: bool = False) -> Iterator[psycopg.Connection]:
     except psycopg.errors.InsufficientPrivilege as error:
         raise SetupError(
             f"PostgreSQL says: {error.diag.message_primary}. Use a database that your user owns, "
-            "such as the one from `course db start`."
+            "such as the one from `course db start`, or ask its administrator for CREATE on the database "
+            "and on its schema public."
+        ) from None
+    except psycopg.errors.InvalidSchemaName as error:
+        raise SetupError(
+            f"PostgreSQL says: {error.diag.message_primary}. Your user's search path needs a schema that "
+            "it may create tables in, such as public: see `SHOW search_path;`."
         ) from None
     except psycopg.OperationalError:
         if connection.broken:
@@ -49,6 +56,19 @@ class _Pool(ConnectionPool[psycopg.Connection[DictRow]]):
             return super().getconn(timeout)
         except PoolTimeout:
             raise SetupError(f"PostgreSQL has stopped answering. {_START_IT}") from None
+
+    @contextmanager
+    def connection(self, timeout: float | None = None) -> Iterator[psycopg.Connection[DictRow]]:
+        try:
+            with super().connection(timeout) as connection:
+                yield connection
+        except psycopg.DataError as error:
+            if not re.search(r"\\u0000|\bNUL\b", str(error)):
+                raise
+            raise ValueError(
+                "PostgreSQL cannot store the NUL character, and a text in the state, in the Store or in an id "
+                'has one. Take it out where that text comes in: text.replace("\\0", "").'
+            ) from None
 
 
 @contextmanager
@@ -92,15 +112,37 @@ def _enable_pgvector(connection: psycopg.Connection) -> None:
                 "This PostgreSQL server lacks the pgvector extension. Install pgvector on it, or create "
                 "the environment in environment.yml and run `course db start`."
             )
-        try:
-            with setting_up():
+        with setting_up():
+            try:
                 connection.execute("CREATE EXTENSION IF NOT EXISTS vector")
-        except SetupError:
-            raise SetupError(
-                "The pgvector extension is not enabled in this database, and your user may not enable it. "
-                "Ask its administrator to run `CREATE EXTENSION vector;` there."
-            ) from None
+            except psycopg.errors.InsufficientPrivilege:
+                raise SetupError(
+                    "The pgvector extension is not enabled in this database, and your user may not enable it. "
+                    "Ask its administrator to run `CREATE EXTENSION vector;` there."
+                ) from None
+    [(schema, on_path)] = connection.execute(
+        """SELECT extnamespace::regnamespace::text, to_regtype('vector') IS NOT NULL
+        FROM pg_extension WHERE extname = 'vector'"""
+    )
+    if not on_path:
+        raise SetupError(
+            f"pgvector is in the schema {schema}, which is not on your user's search path. Run "
+            f'`ALTER ROLE CURRENT_USER SET search_path = "$user", public, {schema};` in this database. '
+            f"If that does not help, ask its administrator for USAGE on {schema}."
+        )
     register_vector(connection)
+
+
+def may_send_password_in_clear() -> bool:
+    """By default libpq tries TLS, and goes on without it if the server, or someone between, declines."""
+    parameters = _parameters()
+    hosts = str(parameters.get("hostaddr") or parameters.get("host", "")).split(",")
+    sslmode = parameters.get("sslmode") or os.environ.get("PGSSLMODE")
+    return (
+        bool(parameters.get("password") or os.environ.get("PGPASSWORD"))
+        and sslmode not in ("require", "verify-ca", "verify-full")
+        and any(host and host[0] not in "/@" and not settings.is_this_machine(host) for host in hosts)
+    )
 
 
 def _parameters() -> dict[str, Any]:

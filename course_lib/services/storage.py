@@ -39,18 +39,17 @@ def open_checkpointer(path: str | Path) -> Iterator[BaseCheckpointSaver]:
 def open_store(embeddings: Embeddings | None = None) -> Iterator[BaseStore]:
     """An `InMemoryStore` or a `PostgresStore`. With `embeddings`, its `search` takes a `query`."""
     if settings.current().database_url:
-        from langgraph.store.postgres import PostgresStore
-
         from course_lib.services import postgres, vector_spaces
+        from course_lib.services.postgres_store import PostgresStore, QueriesApart
 
         # A Store has one table of vectors, so each embedding model gets a Store in a schema of its own.
         space = vector_spaces.find_or_create(embeddings) if embeddings else None
         with postgres.pool(space.schema if space else None) as pool:
-            if space and embeddings:
-                exact: Any = {"kind": "flat"}  # HNSW would filter by namespace afterwards, and miss items
-                store = PostgresStore(
-                    pool, index={"embed": embeddings, "dims": space.dimensions, "ann_index_config": exact}
-                )
+            if space:
+                exact = {"kind": "flat"}  # HNSW would filter by namespace afterwards, and miss items
+                embed = QueriesApart(space.embeddings)
+                index: Any = {"embed": embed, "dims": space.dimensions, "ann_index_config": exact}
+                store = PostgresStore(pool, index=index)
             else:
                 store = PostgresStore(pool)
             with postgres.setting_up():

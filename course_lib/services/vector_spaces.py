@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import psycopg
 from langchain_core.embeddings import Embeddings
 
 from course_lib.services import postgres
@@ -18,11 +19,13 @@ _SAME_MODEL = 0.999  # the least cosine between two probes; hardware changes the
 class VectorSpace(NamedTuple):
     schema: str
     dimensions: int
+    embeddings: Embeddings  # what to make this space's vectors with
 
 
 def find_or_create(embeddings: Embeddings) -> VectorSpace:
-    model = str(getattr(embeddings, "model", type(embeddings).__name__))
-    probe = [float(value) for value in embeddings.embed_query(_PROBE)]
+    """A space that was filled before its model was given prefixes is still used, and without them."""
+    ways = [embeddings, *([embeddings.unprefixed] if hasattr(embeddings, "unprefixed") else [])]
+    probes = [[float(value) for value in way.embed_query(_PROBE)] for way in ways]
     with postgres.connect(vectors=True) as connection, postgres.setting_up():
         connection.execute(
             """CREATE TABLE IF NOT EXISTS course_vector_spaces (
@@ -34,19 +37,27 @@ def find_or_create(embeddings: Embeddings) -> VectorSpace:
                 "A newer version of the course wrote the vectors in this database. "
                 "Update the course, or name another database in COURSE_DATABASE_URL."
             )
-        known = connection.execute(
-            "SELECT id, probe FROM course_vector_spaces WHERE model = %s ORDER BY id", [model]
-        )
-        number = next((number for number, theirs in known if _alike(probe, theirs)), None)
-        if number is None:
-            with connection.transaction():
-                [(number,)] = connection.execute(
-                    """INSERT INTO course_vector_spaces (format, model, probe)
-                    VALUES (%s, %s, %s) RETURNING id""",
-                    [FORMAT, model, probe],
-                )
-                connection.execute(f"CREATE SCHEMA course_vectors_{number:d}")
-    return VectorSpace(f"course_vectors_{number}", len(probe))
+        for way, probe in zip(ways, probes, strict=True):
+            if number := _find(connection, way, probe):
+                return VectorSpace(f"course_vectors_{number}", len(probe), way)
+        with connection.transaction():
+            [(number,)] = connection.execute(
+                "INSERT INTO course_vector_spaces (format, model, probe) VALUES (%s, %s, %s) RETURNING id",
+                [FORMAT, _name(embeddings), probes[0]],
+            )
+            connection.execute(f"CREATE SCHEMA course_vectors_{number:d}")
+    return VectorSpace(f"course_vectors_{number}", len(probes[0]), embeddings)
+
+
+def _name(embeddings: Embeddings) -> str:
+    return str(getattr(embeddings, "model", type(embeddings).__name__))
+
+
+def _find(connection: psycopg.Connection, embeddings: Embeddings, probe: list[float]) -> int | None:
+    known = connection.execute(
+        "SELECT id, probe FROM course_vector_spaces WHERE model = %s ORDER BY id", [_name(embeddings)]
+    )
+    return next((number for number, theirs in known if _alike(probe, theirs)), None)
 
 
 def _alike(ours: list[float], theirs: list[float]) -> bool:

@@ -2,6 +2,7 @@ import asyncio
 import base64
 import json
 import traceback
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Literal
 
@@ -12,15 +13,24 @@ from langchain_core.tools import tool
 from langgraph.graph import START, MessagesState, StateGraph
 from pydantic import BaseModel
 
+from course_lib import settings
 from course_lib.models import get_embeddings, get_model
 from course_lib.settings import SetupError
 from tests.backends import CHAT_MODEL, EMBEDDING_MODEL, MODEL_WITHOUT_TOOLS, stand_in
 from whiteboard import record
 
+pytestmark = pytest.mark.filterwarnings("ignore:A reply from .* was cut off")  # the small models ramble
+
+
+async def astream(model):
+    return [chunk async for chunk in model.astream("Hi")]
+
+
 CALLS = {
     "invoke": lambda: get_model().invoke("Hi"),
     "stream": lambda: list(get_model().stream("Hi")),
     "ainvoke": lambda: asyncio.run(get_model().ainvoke("Hi")),
+    "astream": lambda: asyncio.run(astream(get_model())),
     "structured": lambda: get_model().with_structured_output(Route).invoke("Hi"),
     "embed": lambda: get_embeddings().embed_query("Hi"),
     "aembed": lambda: asyncio.run(get_embeddings().aembed_query("Hi")),
@@ -49,6 +59,25 @@ def chat_graph(model):
 def absent(monkeypatch):
     monkeypatch.setenv("COURSE_MODEL", "ollama:absent")
     monkeypatch.setenv("COURSE_EMBEDDINGS", "ollama:absent")
+
+
+@pytest.fixture
+def served(absent, monkeypatch):
+    """`served(message, done_reason)` stands in for Ollama, and gives the list of the requests that it gets."""
+
+    def serve(message, done_reason="stop"):
+        requests = []
+
+        def reply(request):
+            requests.append(json.loads(request.body))
+            chat = {"message": {"role": "assistant", **message}, "done": True, "done_reason": done_reason}
+            return 200, "application/json", json.dumps({**chat, "embeddings": [[1.0]]})
+
+        monkeypatch.setenv("OLLAMA_HOST", servers.enter_context(stand_in(reply)))
+        return requests
+
+    with ExitStack() as servers:
+        yield serve
 
 
 def test_a_run_streams_tokens_and_counts_them(ollama_host):
@@ -101,6 +130,17 @@ def test_a_structured_reply_that_is_cut_off(ollama_host, schema):
     short = get_model().model_copy(update={"num_predict": 3})
     with pytest.raises(OutputParserException, match="cut off.*COURSE_MODEL.$"):
         short.with_structured_output(schema).invoke("What is 2 + 2?")
+    assert short.with_structured_output(schema, include_raw=True).invoke("What is 2 + 2?")["parsed"] is None
+
+
+def test_the_settings_for_a_replys_length_and_reasoning(ollama_host, monkeypatch):
+    monkeypatch.setenv("COURSE_REPLY_TOKENS", "3")
+    monkeypatch.setenv("COURSE_REASONING", "off")  # fine for a model that never thinks
+    with pytest.warns(UserWarning, match="was cut off.*COURSE_REPLY_TOKENS"):
+        assert get_model().invoke("Name three fruits.").usage_metadata["output_tokens"] == 3
+    monkeypatch.setenv("COURSE_REASONING", "on")
+    with pytest.raises(SetupError, match="does not support that value of COURSE_REASONING"):
+        get_model().invoke("Hi")
 
 
 @pytest.mark.parametrize(
@@ -163,6 +203,13 @@ def test_a_login_from_the_env_file_is_sent_and_never_shown(absent, monkeypatch, 
         (":8080", "http://127.0.0.1:8080"),
         ("localhost", "http://localhost:11434"),
         ("[::1]:9", "http://[::1]:9"),
+        ("::1", "http://[::1]:11434"),
+        ("::", "http://[::1]:11434"),
+        ("https://2001:db8::7/ollama", "https://[2001:db8::7]/ollama"),
+        (' "localhost:9" ', "http://localhost:9"),
+        ("'http://gpu.example'", "http://gpu.example"),
+        ("ollama.com", "https://ollama.com"),
+        ("Ollama.com/", "https://ollama.com"),
         ("http://localhost:11434/v1/", "http://localhost:11434"),
         ("https://me:pw@models.example/ollama", "https://models.example/ollama"),
     ],
@@ -173,7 +220,14 @@ def test_the_host_as_people_type_it(absent, monkeypatch, typed, url):
 
 
 @pytest.mark.parametrize(
-    ("name", "value"), [("OLLAMA_HOST", "me:hunter2"), ("COURSE_CONTEXT_TOKENS", "lots")]
+    ("name", "value"),
+    [
+        ("OLLAMA_HOST", "me:hunter2"),
+        ("OLLAMA_HOST", "me:hunter2:9"),
+        ("COURSE_CONTEXT_TOKENS", "lots"),
+        ("COURSE_REPLY_TOKENS", "0"),
+        ("COURSE_REASONING", "deep"),
+    ],
 )
 def test_a_value_that_makes_no_sense(absent, monkeypatch, name, value):
     monkeypatch.setenv(name, value)
@@ -182,16 +236,58 @@ def test_a_value_that_makes_no_sense(absent, monkeypatch, name, value):
     assert "hunter2" not in str(caught.value)
 
 
-def test_a_structured_reply_is_free_to_copy_from_the_prompt(absent, monkeypatch):
-    options = []
+def test_a_structured_reply_is_free_to_copy_from_the_prompt(served):
+    requests = served({"content": '{"label": "math"}'})
+    CALLS["structured"]()
+    CALLS["invoke"]()
+    assert [request["options"].get("repeat_penalty") for request in requests] == [1.0, None]
 
-    def reply(request):
-        options.append(json.loads(request.body)["options"])
-        message = {"role": "assistant", "content": '{"label": "math"}'}
-        return 200, "application/json", json.dumps({"message": message, "done": True})
 
-    with stand_in(reply) as host:
-        monkeypatch.setenv("OLLAMA_HOST", host)
-        CALLS["structured"]()
+def test_an_ollama_on_this_machine_is_never_called_through_the_proxy(served, closed_port, monkeypatch):
+    requests = served({"content": '{"label": "math"}'})
+    monkeypatch.setenv("no_proxy", "other.example")
+    monkeypatch.setenv("http_proxy", f"http://{closed_port}")
+    for call in CALLS.values():
+        call()
+    assert len(requests) == len(CALLS)
+
+
+def test_an_ollama_elsewhere_is_called_through_the_proxy(served, closed_port, monkeypatch):
+    requests = served({"content": "Hello"})
+    monkeypatch.setenv("no_proxy", "other.example")
+    monkeypatch.setenv("http_proxy", f"http://{settings.variables()['OLLAMA_HOST']}")
+    monkeypatch.setenv("OLLAMA_HOST", closed_port)
+    monkeypatch.setattr(settings, "is_this_machine", lambda host: False)
+    assert CALLS["invoke"]().text == "Hello" and requests
+
+
+@pytest.mark.parametrize("message", [{"content": "", "thinking": "Hmm"}, {"content": "<think>Hmm"}])
+def test_a_reply_that_is_all_reasoning(served, message):
+    served(message, done_reason="length")
+    for name in CALLS.keys() - {"embed", "aembed"}:
+        with pytest.raises(SetupError, match="before it gave an answer.*COURSE_REASONING=off"):
+            CALLS[name]()
+    served(message)
+    with pytest.warns(UserWarning, match="no text and no tool call"):
         CALLS["invoke"]()
-    assert [each.get("repeat_penalty") for each in options] == [1.0, None]
+
+
+@pytest.mark.parametrize(("value", "think"), [("", None), ("OFF", False), ("on", True), ("low", "low")])
+def test_reasoning_is_passed_on(served, monkeypatch, value, think):
+    requests = served({"content": "Hello"})
+    monkeypatch.setenv("COURSE_REASONING", value)
+    CALLS["invoke"]()
+    assert requests[0].get("think") == think
+
+
+@pytest.mark.parametrize(
+    ("name", "document", "query"),
+    [("nomic-embed-text:v1.5", "search_document: a", "search_query: Hi"), ("minilm", "a", "Hi")],
+)
+def test_a_model_gets_the_prefixes_that_it_was_trained_with(served, monkeypatch, name, document, query):
+    requests = served({})
+    monkeypatch.setenv("COURSE_EMBEDDINGS", f"ollama:{name}")
+    get_embeddings().embed_documents(["a"])
+    CALLS["embed"]()
+    CALLS["aembed"]()
+    assert [request["input"] for request in requests] == [[document], [query], [query]]

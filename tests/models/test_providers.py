@@ -1,24 +1,30 @@
 """The real provider packages, against a stand-in server on loopback."""
 
+import asyncio
 import json
 import os
 import sys
 import traceback
 from pathlib import Path
+from typing import Literal
 
 import pytest
 from langchain_core.exceptions import OutputParserException
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from course_lib.models import get_embeddings, get_model
 from course_lib.settings import SetupError
 from tests.backends import stand_in
 
+pytestmark = pytest.mark.slow  # importing the two clients takes seconds
+
 KEY = "sk-hunter2-secret"
 
 
 class Verdict(BaseModel):
-    passed: bool
+    label: Literal["pass", "fail"]
+    why: str = Field("", max_length=4)
+    tips: list[str] = Field([], max_length=1)
 
 
 @pytest.fixture(autouse=True)
@@ -36,9 +42,24 @@ def choose(provider, host, key=KEY):
     )
 
 
-def completion(text):
-    choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": text}}
-    return 200, "application/json", json.dumps({"id": "1", "model": "some-model", "choices": [choice]})
+def completion(text, provider="openai", cut_off=False):
+    if provider == "openai":
+        message = {"role": "assistant", "content": text}
+        body = {
+            "choices": [{"index": 0, "finish_reason": "length" if cut_off else "stop", "message": message}]
+        }
+    else:
+        body = {
+            "type": "message",
+            "role": "assistant",
+            "content": [{"type": "text", "text": text}],
+            "stop_reason": "max_tokens" if cut_off else "end_turn",
+            "usage": {"input_tokens": 1, "output_tokens": 1},
+        }
+    return 200, "application/json", json.dumps({"id": "1", "model": "some-model", **body})
+
+
+both = pytest.mark.parametrize("provider", ["openai", "anthropic"])
 
 
 @pytest.mark.parametrize(("key", "sent"), [(KEY, KEY), ("", "none")], ids=["openai", "lm-studio"])
@@ -51,14 +72,79 @@ def test_the_base_url_and_key_come_from_the_env_file(key, sent):
     assert "OPENAI_API_KEY" not in os.environ
 
 
-def test_structured_output_good_and_malformed():
-    replies = iter(['{"passed": true}', "Sure! It passed."])
-    with stand_in(lambda request: completion(next(replies))) as host:
-        choose("openai", host)
-        judge = get_model().with_structured_output(Verdict)
-        assert judge.invoke("Hi") == Verdict(passed=True)
-        with pytest.raises(OutputParserException, match="does not fit the structure"):
-            judge.invoke("Hi")
+@both
+@pytest.mark.filterwarnings("ignore:A reply from .* was cut off")
+@pytest.mark.parametrize(
+    ("text", "cut_off", "expected"),
+    [
+        ('{"label": "pass"}', False, Verdict(label="pass")),
+        (
+            '{"label": "fail", "why": "far too long", "tips": ["a", "b"]}',
+            False,
+            Verdict(label="fail", why="far ", tips=["a"]),
+        ),
+        ('{"label": "perhaps"}', False, None),
+        ("Sure! It passed.", False, None),
+        ('{"label": "pass", "why": "a', True, None),
+    ],
+    ids=["good", "over max_length", "off the list", "no JSON", "cut off"],
+)
+def test_structured_output(provider, text, cut_off, expected):
+    with stand_in(lambda request: completion(text, provider, cut_off)) as host:
+        choose(provider, host)
+        model = get_model()
+        result = model.with_structured_output(Verdict, include_raw=True).invoke("Hi")
+        assert result["parsed"] == expected and bool(result["parsing_error"]) == (expected is None)
+        assert cut_off or result["raw"].text == text
+        if expected:
+            assert model.with_structured_output(Verdict).invoke("Hi") == expected
+        else:
+            with pytest.raises(OutputParserException, match="does not fit the structure"):
+                model.with_structured_output(Verdict).invoke("Hi")
+
+
+@both
+def test_the_request_is_the_one_that_the_providers_package_sends_for_json_schema(provider):
+    requests = []
+
+    def reply(request):
+        requests.append(json.loads(request.body))
+        return completion('{"label": "pass"}', provider)
+
+    with stand_in(reply) as host:
+        choose(provider, host)
+        model = get_model()
+        model.with_structured_output(Verdict).invoke("Hi")
+        model.__class__ = type(model).__bases__[-1]
+        model.with_structured_output(Verdict, method="json_schema").invoke("Hi")
+    assert requests[0] == requests[1] and "tools" not in requests[0]
+
+
+@both
+def test_running_out_of_tokens(provider, monkeypatch):
+    texts = ["Once upon", ""]
+
+    def reply(request):
+        assert 7 in json.loads(request.body).values()
+        return completion(texts.pop(0), provider, cut_off=True)
+
+    monkeypatch.setenv("COURSE_REPLY_TOKENS", "7")
+    with stand_in(reply) as host:
+        choose(provider, host)
+        with pytest.warns(UserWarning, match="was cut off"):
+            assert get_model().invoke("Hi").text == "Once upon"
+        with pytest.raises(SetupError, match="before it gave an answer.*COURSE_REPLY_TOKENS"):
+            get_model().invoke("Hi")
+
+
+@both
+def test_a_server_on_this_machine_is_never_called_through_the_proxy(provider, closed_port, monkeypatch):
+    monkeypatch.setenv("no_proxy", "other.example")
+    monkeypatch.setenv("http_proxy", f"http://{closed_port}")
+    with stand_in(lambda request: completion("Hello", provider)) as host:
+        choose(provider, host)
+        assert get_model().invoke("Hi").text == asyncio.run(get_model().ainvoke("Hi")).text == "Hello"
+    assert os.environ["no_proxy"] == "other.example"
 
 
 def test_embeddings_send_plain_text():
@@ -71,7 +157,7 @@ def test_embeddings_send_plain_text():
         assert get_embeddings().embed_documents(["a", "three"]) == [[1, 1], [5, 1]]
 
 
-@pytest.mark.parametrize("provider", ["openai", "anthropic"])
+@both
 @pytest.mark.parametrize(
     ("status", "said", "expected"),
     [

@@ -1,8 +1,10 @@
 """Each way in which a database can be wrong gives its fix, and never the password."""
 
 import traceback
+from typing import TypedDict
 
 import pytest
+from langgraph.graph import START, StateGraph
 from psycopg.conninfo import make_conninfo
 
 from course_lib.models.fake import WordEmbeddings
@@ -68,6 +70,7 @@ def test_a_url_that_cannot_be_read(refusal, closed_port, url):
         ({"user": "stranger", "password": "hunter2"}, "refused the login"),
         ({"dbname": "absent"}, "no such database"),
         ({"options": "-c extension_control_path=/nowhere"}, "lacks the pgvector extension. Install"),
+        ({"options": "-c search_path=nowhere"}, "search path needs a schema"),
         ({"options": "-c role=pg_monitor"}, "administrator to run `CREATE EXTENSION vector;`"),
     ],
 )
@@ -91,3 +94,30 @@ def test_checkpoints_need_no_pgvector(database_url, monkeypatch):
 def test_a_connection_that_is_lost(database_url):
     with pytest.raises(SetupError, match="was lost"), postgres.connect() as connection:
         connection.execute("SELECT pg_terminate_backend(pg_backend_pid())")
+
+
+def test_pgvector_in_a_schema_that_is_not_on_the_search_path(refusal, database_url):
+    with postgres.connect() as connection:
+        connection.execute("CREATE SCHEMA extensions; CREATE EXTENSION vector SCHEMA extensions")
+        fix = refusal(database_url).split("`")[1]
+        # For this database only, since other tests use the same role.
+        connection.execute(fix.replace(" SET ", f" IN DATABASE {connection.info.dbname} SET "))
+    assert OPENERS["index"]().search("refund") == []
+
+
+def test_a_nul_character_is_explained_and_the_thread_lives_on(database_url):
+    class State(TypedDict):
+        text: str
+
+    builder = StateGraph(State).add_node("echo", lambda state: state).add_edge(START, "echo")
+    config = {"configurable": {"thread_id": "1"}}
+    with open_checkpointer("unused") as saver, open_store() as store:
+        graph = builder.compile(saver)
+        for call in (
+            lambda: graph.invoke({"text": "a\0b"}, config),
+            lambda: graph.invoke({"text": "a"}, {"configurable": {"thread_id": "\0"}}),
+            lambda: store.put(("facts",), "key", {"text": "a\0b"}),
+        ):
+            with pytest.raises(ValueError, match="cannot store the NUL character"):
+                call()
+        assert graph.invoke({"text": "ab"}, config) == {"text": "ab"}

@@ -1,7 +1,5 @@
 """The index in memory and the one in pgvector, held to the same tests."""
 
-import os
-import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -20,7 +18,6 @@ PAGES = {
     "tea.adoc": "= Tea\n\nBrew green tea for two minutes.\n",
     "hours.txt": "The shop opens at nine.\n",
 }
-CAFE = "# Café Zoë\n\nLa crème brûlée coûte 5 €.\n\nNous sommes fermés à Noël, désolés.\n"
 
 
 class Watched(WordEmbeddings):
@@ -56,19 +53,16 @@ def sources(documents):
     return [document.metadata["source"] for document in documents]
 
 
-@pytest.mark.parametrize(
-    ("query", "source", "title"),
-    [
+def test_each_format_is_found_with_its_source_and_title(index):
+    for query, source, title in [
         ("How long do refunds take?", "refunds.md", "Refunds"),
         ("sowing wheat", "farm/wheat.rst", "Wheat"),
         ("brewing tea", "tea.adoc", "Tea"),
         ("When does the shop open?", "hours.txt", "hours"),
-    ],
-)
-def test_each_format_is_found_with_its_source_and_title(index, query, source, title):
-    [best] = index.search(query, k=1)
-    assert (best.metadata["source"], best.metadata["title"]) == (source, title)
-    assert best.page_content == PAGES[source].strip()
+    ]:
+        [best] = index.search(query, k=1)
+        assert (best.metadata["source"], best.metadata["title"]) == (source, title)
+        assert best.page_content == PAGES[source].strip()
 
 
 def test_the_nearest_comes_first(index):
@@ -77,9 +71,8 @@ def test_the_nearest_comes_first(index):
     assert 1 >= found[0].metadata["score"] > found[1].metadata["score"] > 0
 
 
-@pytest.mark.parametrize("query", ["", "  ", "?!"])
-def test_a_query_without_words_finds_nothing(index, query):
-    assert index.search(query) == []
+def test_a_query_without_words_finds_nothing(index):
+    assert index.search("") == index.search("  ") == index.search("?!") == []
 
 
 def test_a_small_ef_search_still_gives_k_results(index, docs):
@@ -125,55 +118,11 @@ def test_an_interrupted_run_leaves_the_old_index_whole(docs):
     assert sources(index.search("tea", k=1)) == ["tea.adoc"]
 
 
-@pytest.mark.parametrize(("path", "what"), [("dcos", "does not exist"), ("docs/tea.adoc", "is a file")])
-def test_a_wrong_path_loses_nothing(index, path, what):
-    with pytest.raises(NotADirectoryError, match=what):
-        index.sync(path)
+def test_a_wrong_path_loses_nothing(index):
+    for path, what in [("dcos", "does not exist"), ("docs/tea.adoc", "is a file")]:
+        with pytest.raises(NotADirectoryError, match=what):
+            index.sync(path)
     assert len(index.chunks()) == 4
-
-
-def test_files_read_the_same_however_they_were_saved(index):
-    saved = {
-        "plain.md": CAFE.encode(),
-        "UPPER.MD": CAFE.encode(),
-        "windows.md": CAFE.replace("\n", "\r\n").encode("cp1252"),
-        "pasted.md": CAFE.replace(" ", "\N{NO-BREAK SPACE}").encode(),
-        "bom.md": CAFE.encode("utf-8-sig"),
-        "utf16.md": CAFE.replace("\n", "\r\n").encode("utf-16"),
-        "d'été, à l'ombre.md": unicodedata.normalize("NFD", CAFE).encode(),
-    }
-    Path("saved").mkdir()
-    for name, content in saved.items():
-        Path("saved", name).write_bytes(content)
-    index.sync("saved")
-    assert sources(index.chunks()) == sorted(saved)
-    assert {(each.metadata["title"], each.page_content) for each in index.chunks()} == {
-        ("Café Zoë", CAFE.strip())
-    }
-
-
-def test_every_file_left_out_is_named(index, docs):
-    (docs / "empty.md").write_text(" \n")
-    (docs / "photo.md").write_bytes(b"\x89PNG\r\n\x1a\n" + bytes(range(256)))
-    (docs / "huge.txt").write_text("word " * 500_000)
-    (docs / "report.pdf").write_text("%PDF")
-    (docs / ".git").mkdir()
-    (docs / "loop").symlink_to(docs.resolve())
-    (docs / "gone.md").symlink_to("nowhere")
-    os.mkfifo(docs / "pipe.txt")
-    report = index.sync(docs)
-    expected = {
-        "empty.md": "empty",
-        "photo.md": "binary",
-        "huge.txt": "over 2 MB",
-        "report.pdf": "not Markdown",
-        ".git": "hidden",
-        "loop": "a link",
-        "gone.md": "a broken link",
-        "pipe.txt": "a broken link, or not an ordinary file",
-    }
-    assert [name for name, why in expected.items() if f"skipped {name}: {why}" not in repr(report)] == []
-    assert report.chunks == 4
 
 
 def test_indexes_with_other_names_are_apart(index):

@@ -3,8 +3,9 @@
 from langchain_core.embeddings import Embeddings
 
 from course_lib import settings
-from course_lib.services.retrieval.index import Index, SyncReport
+from course_lib.services.retrieval.index import Index
 from course_lib.services.retrieval.memory import MemoryIndex
+from course_lib.services.retrieval.report import SyncReport
 
 __all__ = ["Index", "SyncReport", "open_index"]
 

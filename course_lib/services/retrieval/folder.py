@@ -1,54 +1,64 @@
 """Read the documents in a folder, and name every file that is left out."""
 
 import os
+import re
 import unicodedata
 from pathlib import Path
+from typing import NamedTuple
 
-from course_lib.settings import read_text
+from course_lib.services.retrieval.formats import read_document
+from course_lib.settings import WESTERN
 
-SUFFIXES = {".md", ".markdown", ".txt", ".text", ".rst", ".adoc", ".asciidoc"}
-MAX_MEGABYTES = 2
+# A PDF's fonts can yield these. PostgreSQL stores neither a NUL nor half of a surrogate pair.
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
-def read_folder(folder: Path) -> tuple[dict[str, str], dict[str, str]]:
-    """Two dicts by relative path: each document's text, and why each other file was skipped."""
+class Folder(NamedTuple):
+    """Three dicts by relative path."""
+
+    texts: dict[str, str]
+    skipped: dict[str, str]  # why each other file was left out
+    notes: dict[str, str]  # how a file was read, where its text may not be what its author wrote
+
+
+def read_folder(folder: Path, encoding: str = WESTERN) -> Folder:
+    """`encoding` is for the text files that are not Unicode."""
     if not folder.is_dir():
         what = "is a file" if folder.exists() else "does not exist"
         raise NotADirectoryError(f"{folder} {what}. Give the folder that holds your documents.")
-    texts: dict[str, str] = {}
-    skipped: dict[str, str] = {}
+    "".encode(encoding)  # an unknown name is the caller's mistake, and no file's
+    found = Folder({}, {}, {})
 
     def visit(parent: Path) -> None:
-        for path in sorted(parent.iterdir()):
+        for path in sorted(parent.iterdir(), key=lambda path: path.name):  # Windows would ignore the case
             source = os.fsencode(path.relative_to(folder).as_posix()).decode(errors="backslashreplace")
             source = unicodedata.normalize("NFC", source)
             try:
-                if path.name.startswith("."):
-                    skipped[source] = "hidden"
-                elif path.is_dir() and path.is_symlink():
-                    skipped[source] = "a link to a folder"
-                elif path.is_dir():
-                    visit(path)
+                if path.name.startswith((".", "~$")):  # Word keeps a hidden ~$ file beside each open one
+                    found.skipped[source] = "hidden"
+                elif not path.is_dir():
+                    text, note = read_document(path, encoding)
+                    found.texts[source] = _tidy(text)
+                    if note:
+                        found.notes[source] = note
+                elif path.is_symlink():
+                    found.skipped[source] = "a link to a folder"
+                elif path.name == "node_modules" or (path / "pyvenv.cfg").exists():
+                    found.skipped[source] = "installed packages"
                 else:
-                    texts[source] = _read_document(path)
+                    visit(path)
             except OSError as error:
-                skipped[source] = f"unreadable ({error.strerror})"
+                found.skipped[source] = f"unreadable ({error.strerror})"
             except ValueError as error:
-                skipped[source] = str(error)
+                found.skipped[source] = str(error)
 
     visit(folder)
-    return texts, skipped
+    return found
 
 
-def _read_document(path: Path) -> str:
-    if path.suffix.lower() not in SUFFIXES:
-        raise ValueError("not Markdown, text, reStructuredText or AsciiDoc")
-    if not path.is_file():
-        raise ValueError("a broken link, or not an ordinary file")
-    if path.stat().st_size > MAX_MEGABYTES * 1_000_000:
-        raise ValueError(f"over {MAX_MEGABYTES} MB (split it into smaller files)")
-    lines = read_text(path).replace("\N{NO-BREAK SPACE}", " ").split("\n")
-    text = "\n".join(line.rstrip() for line in lines).strip("\n")
+def _tidy(text: str) -> str:
+    text = unicodedata.normalize("NFC", _NOT_TEXT.sub("", text)).replace("\N{NO-BREAK SPACE}", " ")
+    text = "\n".join(line.rstrip() for line in text.split("\n")).strip("\n")
     if not text:
         raise ValueError("empty")
     return text

@@ -3,7 +3,6 @@
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -14,32 +13,12 @@ from numpy.typing import NDArray
 from course_lib import settings
 from course_lib.services.retrieval.chunks import Chunk, split
 from course_lib.services.retrieval.folder import read_folder
+from course_lib.services.retrieval.report import SyncReport
 
 Vectors = NDArray[np.float32]
 _BATCH = 32
 _BAR_AFTER_SECONDS = 0.5
 _MAX_EF_SEARCH = 1000  # pgvector's own limit
-
-
-@dataclass(frozen=True)
-class SyncReport:
-    """What `sync` did, file by file. `skipped` gives the reason for each file that was left out."""
-
-    added: list[str]
-    updated: list[str]
-    removed: list[str]
-    unchanged: list[str]
-    skipped: dict[str, str]
-    chunks: int
-
-    def __repr__(self) -> str:
-        files = len(self.added) + len(self.updated) + len(self.unchanged)
-        summary = (
-            f"{files} file{'s' * (files != 1)} in {self.chunks} chunk{'s' * (self.chunks != 1)}: "
-            f"{len(self.added)} added, {len(self.updated)} updated, "
-            f"{len(self.removed)} removed, {len(self.unchanged)} unchanged"
-        )
-        return "\n".join([summary, *(f"skipped {source}: {why}" for source, why in self.skipped.items())])
 
 
 class Index(ABC):
@@ -52,12 +31,13 @@ class Index(ABC):
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.name!r})"
 
-    def sync(self, folder: str | Path) -> SyncReport:
+    def sync(self, folder: str | Path, *, encoding: str = settings.WESTERN) -> SyncReport:
         """Make the index mirror the folder. Only new and changed files are embedded.
 
         Nothing is stored until every vector is ready, so an interrupted run leaves the old index whole.
+        `encoding` is for the text files that are not Unicode.
         """
-        texts, skipped = read_folder(Path(folder).expanduser())
+        texts, skipped, notes = read_folder(Path(folder).expanduser(), encoding)
         digests = {source: hashlib.sha256(text.encode()).hexdigest() for source, text in texts.items()}
         known = self._digests()
         fresh = [source for source in texts if known.get(source) != digests[source]]
@@ -70,6 +50,7 @@ class Index(ABC):
             unchanged=[source for source in texts if known.get(source) == digests[source]],
             skipped=skipped,
             chunks=total,
+            notes=notes,
         )
 
     def search(self, query: str, k: int = 4, *, ef_search: int = 200) -> list[Document]:

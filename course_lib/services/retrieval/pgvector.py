@@ -20,14 +20,22 @@ _CREATE_TABLE = """CREATE TABLE IF NOT EXISTS {table} (
 _CREATE_HNSW = "CREATE INDEX IF NOT EXISTS {hnsw} ON {table} USING hnsw ((embedding::{type}) {operators})"
 _NEAREST = """SELECT -(embedding <#> %(vector)s), source, position, title, text FROM {table}
     ORDER BY embedding::{type} <#> %(vector)s::{type} LIMIT %(limit)s"""
+_EXACT = """SELECT -(embedding <#> %(vector)s) AS score, source, position, title, text FROM {table}
+    ORDER BY score DESC LIMIT %(limit)s"""
+# Long vectors are stored apart from their table, which then looks so small that the planner would read it all.
+_USE_HNSW = "SELECT set_config('hnsw.ef_search', %s, true), set_config('enable_seqscan', 'off', true)"
+# Deleted rows count among the candidates until they are vacuumed. From 0.8, pgvector can search on past them.
+_SEARCH_ON = """SELECT set_config('hnsw.iterative_scan', 'relaxed_order', true) FROM pg_extension
+    WHERE extname = 'vector' AND string_to_array(extversion, '.')::int[] >= ARRAY[0, 8]"""
+_LOCK = "LOCK {table} IN SHARE ROW EXCLUSIVE MODE"  # one writer at a time
 
 
 class PgvectorIndex(Index):
     """Connects for each call, so it needs no closing and parallel nodes can share it."""
 
     def __init__(self, name: str, embeddings: Embeddings) -> None:
+        schema, dimensions, embeddings = vector_spaces.find_or_create(embeddings)
         super().__init__(name, embeddings)
-        schema, dimensions = vector_spaces.find_or_create(embeddings)
         if dimensions > _MAX_DIMENSIONS:
             raise SetupError(
                 f"These vectors have {dimensions} dimensions; pgvector indexes at most {_MAX_DIMENSIONS}. "
@@ -56,29 +64,43 @@ class PgvectorIndex(Index):
             )
 
     def _store(self, digests: dict[str, str], chunks: list[Chunk], vectors: Vectors) -> int:
-        with postgres.connect(vectors=True) as connection, connection.transaction():
-            connection.execute(self._sql("LOCK {table} IN SHARE ROW EXCLUSIVE MODE"))  # one writer at a time
-            unchanged = digests.keys() - {chunk.source for chunk in chunks}
-            connection.execute(
-                self._sql("DELETE FROM {table} WHERE source NOT IN (SELECT unnest(%s::text[]))"),
-                [list(unchanged)],
-            )
-            [(kept,)] = connection.execute(self._sql("SELECT count(*) FROM {table}"))
-            if len(chunks) > kept:  # building the HNSW graph afresh is far quicker than growing it row by row
-                connection.execute(self._sql("DROP INDEX IF EXISTS {schema}.{hnsw}"))
-            with connection.cursor().copy(self._sql("COPY {table} FROM STDIN (FORMAT BINARY)")) as copy:
-                copy.set_types(["text", "int4", "text", "text", "text", "vector"])
-                for chunk, vector in zip(chunks, vectors, strict=True):
-                    copy.write_row((*chunk, digests[chunk.source], vector))
-            connection.execute("SET LOCAL maintenance_work_mem = '512MB'")
-            connection.execute(self._sql(_CREATE_HNSW))
+        with postgres.connect(vectors=True) as connection:
+            with connection.transaction():
+                connection.execute(self._sql(_LOCK))
+                unchanged = digests.keys() - {chunk.source for chunk in chunks}
+                deleted = connection.execute(
+                    self._sql("DELETE FROM {table} WHERE source NOT IN (SELECT unnest(%s::text[]))"),
+                    [list(unchanged)],
+                ).rowcount
+                [(kept,)] = connection.execute(self._sql("SELECT count(*) FROM {table}"))
+                # Building the HNSW graph afresh is far quicker than changing most of it row by row.
+                if max(len(chunks), deleted) > kept:
+                    connection.execute(self._sql("DROP INDEX IF EXISTS {schema}.{hnsw}"))
+                with connection.cursor().copy(self._sql("COPY {table} FROM STDIN (FORMAT BINARY)")) as copy:
+                    copy.set_types(["text", "int4", "text", "text", "text", "vector"])
+                    for chunk, vector in zip(chunks, vectors, strict=True):
+                        copy.write_row((*chunk, digests[chunk.source], vector))
+            # A graph built before the deleted rows are gone would hold them too. Until then, search is exact.
+            if deleted > kept:
+                connection.execute(self._sql("VACUUM {table}"))
+            with connection.transaction():
+                connection.execute(self._sql(_LOCK))
+                # Parallel workers would claim all of this at once as shared memory, of which a container has 64 MB.
+                connection.execute("SET LOCAL maintenance_work_mem = '512MB'")
+                connection.execute("SET LOCAL max_parallel_maintenance_workers = 0")
+                connection.execute(self._sql(_CREATE_HNSW))
         return kept + len(chunks)
 
     def _nearest(self, vector: Vectors, limit: int) -> list[tuple[float, Chunk]]:
-        with postgres.connect(vectors=True) as connection, connection.transaction():
-            connection.execute("SELECT set_config('hnsw.ef_search', %s, true)", [str(limit)])
-            rows = connection.execute(self._sql(_NEAREST), {"vector": vector, "limit": limit})
-            return [(score, Chunk(*columns)) for score, *columns in rows]
+        values = {"vector": vector, "limit": limit}
+        with postgres.connect(vectors=True) as connection:
+            with connection.transaction():
+                connection.execute(_USE_HNSW, [str(limit)])
+                connection.execute(_SEARCH_ON)
+                rows = connection.execute(self._sql(_NEAREST), values).fetchall()
+            if len(rows) < limit:  # the table is small, or the graph does not lead to enough of it
+                rows = connection.execute(self._sql(_EXACT), values).fetchall()
+        return [(score, Chunk(*columns)) for score, *columns in rows]
 
     def _chunks(self) -> list[Chunk]:
         with postgres.connect() as connection:
