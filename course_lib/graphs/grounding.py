@@ -16,9 +16,10 @@ know last lately latest like long make many me mean more most much must my need 
 one or other our out over please possible really recent right same should so some still take tell than thanks
 that the their them then there these they thing this those time to today too up us use value very versus vs want
 was way we were what when where whether which while who whom whose why will with without work worth would yes
-you your aren didn doesn don isn won ll re ve cost price allowed"""
+you your aren didn doesn don isn won ll re ve cost price allowed cause control define
+bad better buy choose cons guide idea learn overview pros research review summary tip"""
 # Such a word is a verb or an adjective, which a page may well put differently: "How do I halt a graph?"
-VERB = r"\b(?:i|we|you|they|it|who|how|to(?= \w+ \w)) (?:not |still |also )?[a-z]+\b|\b[a-z]{3,}(?:ed|ly)\b"
+VERB = r"\b(?:i|we|you|they|it|who|how(?! to)|to(?= \w+ \w)) (?:not |still |also )?[a-z]+\b|\b[a-z]{3,}(?:ed|ly)\b"
 
 
 def stems(text: str) -> list[str]:

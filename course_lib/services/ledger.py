@@ -14,6 +14,9 @@ TABLE = """CREATE TABLE orders (
     kg REAL NOT NULL CHECK (kg > 0),
     cost REAL NOT NULL
 )"""
+# A ledger may hold the order under a shorter id, which lacks the amount and the cost at its end.
+_SAME_ORDER = """SELECT * FROM orders
+    WHERE id = :id OR (instr(:id, id || '/') = 1 AND crop = :crop AND kg = :kg AND cost = :cost)"""
 
 
 class Ledger:
@@ -25,12 +28,12 @@ class Ledger:
     def place(self, order: Mapping[str, Any]) -> str:
         """Enter the order, unless its id is there already, and return a receipt that says which."""
         with self._open() as db:
-            is_new = db.execute(
-                "INSERT INTO orders VALUES (:id, :crop, :kg, :cost) ON CONFLICT (id) DO NOTHING", dict(order)
-            ).rowcount
-            kept = db.execute("SELECT * FROM orders WHERE id = ?", [order["id"]]).fetchone()
+            earlier = db.execute(_SAME_ORDER, dict(order)).fetchone()
+            if not earlier:
+                db.execute("INSERT INTO orders VALUES (:id, :crop, :kg, :cost)", dict(order))
+        kept = earlier or order
         what = f"{kept['kg']:,.10g} kg of seed for {kept['crop']}, at ${kept['cost']:,.2f}"
-        return f"Ordered {what}." if is_new else f"Already ordered: {what}. Nothing was added."
+        return f"Already ordered: {what}. Nothing was added." if earlier else f"Ordered {what}."
 
     def orders(self) -> list[dict[str, Any]]:
         """Every order, the oldest first."""

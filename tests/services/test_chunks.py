@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -30,3 +31,19 @@ def test_a_long_paragraph_is_cut_between_sentences():
     assert all(
         chunk.text.endswith("here.") for chunk in split("a.txt", "One more sentence goes here. " * 100)
     )
+
+
+def test_a_list_stays_with_its_lead_in():
+    chunks = split("a.md", "Word. " * 129 + "\n\nWe do not lend:\n\n- atlases of any size\n\n- maps")
+    assert chunks[1].text == "We do not lend:\n\n- atlases of any size\n\n- maps"
+
+
+@pytest.mark.parametrize(
+    ("top", "line"),
+    [("We do not lend:", "- map number {}"), ("| Map | Shelf |\n|---|---|", "| {} | north wall |")],
+)
+def test_each_piece_of_a_long_list_or_table_repeats_its_top(top, line):
+    lines = [line.format(number) for number in range(150)]
+    chunks = split("a.md", "\n".join([top, *lines]))
+    assert len(chunks) > 2 and all(chunk.text.startswith(top) for chunk in chunks)
+    assert [kept for chunk in chunks for kept in chunk.text.removeprefix(top).strip().split("\n")] == lines

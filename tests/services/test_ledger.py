@@ -40,6 +40,8 @@ def test_a_ledger_of_version_1_still_works():
     ledger = Ledger(shutil.copy(Path(__file__).parent / "samples/ledger-v1.sqlite", "ledger"))
     assert ledger.orders() == [WHEAT]
     assert ledger.place(WHEAT).startswith("Already ordered")
+    assert ledger.place(WHEAT | {"id": "ada/1/wheat/180kg/99.00"}).startswith("Already ordered")
+    assert ledger.place(WHEAT | {"id": "ada/1/wheat/20kg/11.00", "kg": 20, "cost": 11}).startswith("Ordered")
 
 
 def run_sql(statement):

@@ -39,8 +39,11 @@ def synthesize(state: AdvisorState, *, farm: FarmTables) -> dict[str, Any]:
         advice += f" Known: {days} of {FORECAST_DAYS} days, {soil_readings} of {len(SOIL)} soil readings."
     if disputed:
         advice += f" The stations disagree on {disputed} of {len(READINGS)} checks."
-    if "station" not in stated_facts(state["question"], farm.stations()):
+    stated = stated_facts(state["question"], farm.stations())
+    if "station" not in stated:
         advice += f" The question names no station that I know, so I used {state['stations'][0]}."
+    if verdict == "sow" and "hectares" not in stated:
+        advice += f" No area was given this time, so the seed is for {state['hectares']:,g} ha."
     if not ABOUT_SOWING.search(state["question"]):
         advice = f"I can only advise on sowing. {advice}"
     return {"attempts": state["attempts"] + 1, "confidence": confidence, "verdict": verdict, "advice": advice}

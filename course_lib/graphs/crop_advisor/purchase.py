@@ -1,5 +1,6 @@
 """Draft an order for seed, and place it only after a clear yes."""
 
+import re
 from collections.abc import Callable
 from typing import Any, Literal
 
@@ -16,7 +17,6 @@ def draft_order(state: AdvisorState, config: RunnableConfig, *, farm: FarmTables
     crop = state["crop"] or ""
     seed = farm.crops()[crop]
     order = {
-        # A replay of this question gets the same id, which is how the ledger knows it for a repeat.
         "id": f"{config['configurable'].get('thread_id', 'no-thread')}/{state['turn']}/{crop}",
         "crop": crop,
         "price_per_kg": seed["price_per_kg"],
@@ -30,7 +30,7 @@ def execute_purchase(state: AdvisorState, *, place_order: PlaceOrder) -> dict[st
     if answer is None:
         answer = interrupt({"ask": offer(order), "answers": ["approve", "reject", {"kg": order["kg"]}]})
     # A resumed node starts again from its first line, so act only down here.
-    if says(answer, "approve", "yes", "y", "true"):
+    if answer == {"approve": order["id"]} or says(answer, "approve", "yes", "y", "true"):
         return {"decision": None, "receipt": place_order(order)}
     if says(answer, "reject", "no", "n", "false"):
         return {"decision": None, "receipt": "Rejected. Nothing was ordered."}
@@ -58,4 +58,7 @@ def edited(order: dict[str, Any], answer: Any) -> dict[str, Any]:
 
 def with_kg(order: dict[str, Any], kg: float) -> dict[str, Any]:
     kg = max(round(kg, 1), 0.1)
-    return order | {"kg": kg, "cost": round(kg * order["price_per_kg"], 2)}
+    cost = round(kg * order["price_per_kg"], 2)
+    # The same order always gets the same id, so the ledger knows a repeat. A different one gets another.
+    question = re.sub(r"/[\d.]+kg/[\d.]+$", "", order["id"])
+    return order | {"id": f"{question}/{kg:.10g}kg/{cost:.2f}", "kg": kg, "cost": cost}

@@ -9,27 +9,25 @@ from langgraph.runtime import Runtime
 from langgraph.types import Overwrite
 from pydantic import Field, create_model
 
+from .area import MAX_HECTARES, area_is_unclear, read_area
 from .state import AdvisorState, Farmer, FarmTables
 
 MAX_QUESTION = 1000  # characters
 MAX_ATTEMPTS = 3
-MAX_HECTARES = 100_000
 PROMPT = "Extract the crop that the farmer wants to sow. If the question names no crop, answer none."
-AREA = re.compile(r"(?<![\d.,])((?:\d{1,3}(?:[, ]\d{3})+|\d+)(?:[.,]\d+)?|\.\d+)[ -]?(hectares?|ha|acres?)\b")
-HECTARES_PER_ACRE = 0.4047
 OTHER_PLANTS = re.compile(r"\b(sweet (potato|pea)|chick pea|(coffee|cocoa|soya?|vanilla) bean)\b")
 
 
 def classify(
     state: AdvisorState, runtime: Runtime[Farmer], *, model: BaseChatModel, farm: FarmTables
 ) -> dict[str, Any]:
-    # A thread keeps its board, so a new question wipes the last one's answer.
+    # A thread keeps its state, so a new question wipes the last one's answer.
     fresh: dict[str, Any] = {"turn": state.get("turn", 0) + 1, "crop": None, "attempts": 0}
     if "turn" in state:
         fresh["findings"] = Overwrite([])
         fresh |= {"confidence": 0.0, "verdict": None, "advice": "", "order": None, "receipt": ""}
     question = state.get("question") or ""
-    if not question.strip() or len(question) > MAX_QUESTION:
+    if not question.strip() or len(question) > MAX_QUESTION or area_is_unclear(question):
         return fresh
 
     stations = farm.stations()
@@ -45,6 +43,9 @@ def classify(
 def clarify(state: AdvisorState, *, farm: FarmTables) -> dict[str, Any]:
     if len(state.get("question") or "") > MAX_QUESTION:
         return {"advice": f"That is too long for me. Please ask in {MAX_QUESTION:,} characters or fewer."}
+    if area_is_unclear(state.get("question") or ""):
+        how = f"Please ask again with one area of up to {MAX_HECTARES:,} hectares, such as 2.5 ha."
+        return {"advice": f"I could not read the area. {how}"}
     return {"advice": f"Which crop do you want to sow? I have tables only for {', '.join(farm.crops())}."}
 
 
@@ -66,11 +67,8 @@ def stated_facts(question: str, stations: list[str]) -> dict[str, Any]:
     facts: dict[str, Any] = {}
     if named := [name for name in stations if re.search(rf"(?<!\w){re.escape(name.lower())}(?!\w)", text)]:
         facts["station"] = max(named, key=len)
-    if area := AREA.search(text):
-        number = float(re.sub(r"[, ](?=\d{3}\b)", "", area[1]).replace(",", "."))
-        hectares = round(number * (HECTARES_PER_ACRE if "acre" in area[2] else 1), 2)
-        if 0 < hectares <= MAX_HECTARES:
-            facts["hectares"] = hectares
+    if hectares := read_area(text):
+        facts["hectares"] = hectares
     return facts
 
 

@@ -1,4 +1,4 @@
-"""What is on the advisor's board, and what it needs from outside."""
+"""The advisor's state, and what it needs from outside."""
 
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Protocol, TypedDict

@@ -5,6 +5,7 @@ from itertools import count
 from pathlib import Path
 from urllib.parse import quote
 
+from ..grounding import absent
 from .citations import as_text, text_of, word_starts
 from .state import ResearchState
 
@@ -36,7 +37,8 @@ def unmentioned(state: ResearchState) -> list[str]:
     """Words of the first query that no page has: a sign that the pages are about something else."""
     results = [result for result in state.web_research_results if result["pages"]]
     known = word_starts(text_of(*(page for result in results for page in result["pages"])))
-    return [word for word in re.findall(r"[^\W_]+", results[0]["query"]) if word_starts(word) - known]
+    subjects = absent(re.findall(r"[^\W_]+", results[0]["query"]), "")  # without filler, such as "worth"
+    return [word for word in subjects if word_starts(word) - known]
 
 
 def save_report(report: str, topic: str, folder: Path) -> Path:

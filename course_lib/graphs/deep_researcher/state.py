@@ -1,4 +1,4 @@
-"""What goes in, what comes out, what is on the board between, and the settings."""
+"""What goes in, what comes out, the state in between, and the settings."""
 
 import operator
 from dataclasses import dataclass, field
@@ -39,7 +39,7 @@ class ResearchState:
 
 @dataclass
 class Settings:
-    """The runtime context: chosen for each run, and never on the board."""
+    """The runtime context: chosen for each run, and never in the state."""
 
     depth: int = 3  # how many searches
     pages_per_search: int = 2

@@ -36,7 +36,8 @@ def build_chain(model: BaseChatModel, search: Search) -> CompiledStateGraph:
         return {"draft": model.invoke(prompt(DRAFT, context=context, question=state["question"])).text}
 
     def polish(state: ChainState) -> Answer:
-        return cite(model.invoke(prompt(POLISH, draft=state["draft"])).text, state["passages"])
+        reply = model.invoke(prompt(POLISH, draft=state["draft"]))
+        return cite(reply.text, state["passages"], state["question"])
 
     def no_answer(state: ChainState) -> Answer:
         return not_found()

@@ -22,8 +22,8 @@ def build_functional_chain(model: BaseChatModel, search: Search) -> Pregel:
         return model.invoke(prompt(DRAFT, context=as_context(passages), question=question)).text
 
     @task
-    def polish(text: str, passages: list[Passage]) -> Answer:
-        return cite(model.invoke(prompt(POLISH, draft=text)).text, passages)
+    def polish(question: str, text: str, passages: list[Passage]) -> Answer:
+        return cite(model.invoke(prompt(POLISH, draft=text)).text, passages, question)
 
     @entrypoint()
     def chain(inputs: Question) -> Answer:
@@ -33,6 +33,6 @@ def build_functional_chain(model: BaseChatModel, search: Search) -> Pregel:
         if not passages:
             return not_found()
         text = draft(question, passages).result()
-        return polish(text, passages).result()
+        return polish(question, text, passages).result()
 
     return chain

@@ -4,11 +4,15 @@ import re
 from collections.abc import Callable
 from typing import TypedDict
 
+from ..grounding import with_warning
+
 Passage = dict[str, str]  # {"source": "hnsw-tuning.md", "text": "..."}
 Search = Callable[[str], list[Passage]]  # a query in, the best passages first
 
 NOT_FOUND = "I could not find that in the docs."
-CITATION = re.compile(r" ?\[([^\[\]\n]+\.(?:md|markdown|te?xt|rst|adoc|asciidoc))\](?!\()", re.IGNORECASE)
+CITATION = re.compile(
+    r" ?\[([^\[\]\n]+\.(?:mdx?|markdown|te?xt|rst|adoc|asciidoc|pdf|docx|html?))\](?!\()", re.IGNORECASE
+)
 # The gap after a sentence, but not after "Dr.", "e.g." or a list's "1.", nor before a small letter.
 SENTENCE_GAP = re.compile(r"(?<=[.!?])(?<!\b[A-Z][a-z]\.)(?<!\.\w\.)(?<!^\d\.)(\s+)(?![a-z\s])", re.MULTILINE)
 
@@ -35,32 +39,35 @@ def declines(reply: str) -> bool:
     return bool(re.match(r"\W*I (don.t|do not) know", reply, re.IGNORECASE))
 
 
-def cite(reply: str, passages: list[Passage]) -> Answer:
+def cite(reply: str, passages: list[Passage], question: str = "") -> Answer:
     """Follow each sentence with the page it came from. A reply that no page supports is no answer.
 
-    A model can invent a citation, so its own are removed. This shows where the words came from,
-    not that the model understood them.
+    A model can invent a citation, so its own are removed. This shows where the words came from, not that
+    the model understood them. If the cited passages leave out part of `question`, the answer says so.
     """
     if declines(reply):
         return not_found()
-    answer, sources = "", []
+    answer, cited = "", []
     for piece in SENTENCE_GAP.split(CITATION.sub("", reply).strip()):
         answer += piece
-        if source := source_of(piece, passages):
-            answer += f" [{source}]"
-            sources.append(source)
-    return {"answer": answer, "sources": list(dict.fromkeys(sources))} if sources else not_found()
+        if "does not mention" not in piece and (passage := source_of(piece, passages)):
+            answer += f" [{passage['source']}]"
+            cited.append(passage)
+    if not cited:
+        return not_found()
+    sources = list(dict.fromkeys(passage["source"] for passage in cited))
+    return {"answer": with_warning(answer, question, as_context(cited)), "sources": sources}
 
 
-def source_of(sentence: str, passages: list[Passage]) -> str | None:
-    """The page of the passage that has the most of the sentence's words, if it has over half."""
+def source_of(sentence: str, passages: list[Passage]) -> Passage | None:
+    """The passage that has the most of the sentence's words, if it has over half."""
     wanted = words(sentence)
 
     def support(passage: Passage) -> tuple[int, bool]:
         return len(wanted & words(passage["text"])), sentence in passage["text"]
 
     best = max(passages, key=support, default=None)
-    return best["source"] if best and support(best)[0] > len(wanted) / 2 else None
+    return best if best and support(best)[0] > len(wanted) / 2 else None
 
 
 def words(text: str) -> set[str]:

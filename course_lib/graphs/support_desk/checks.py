@@ -25,7 +25,7 @@ def fault_in_sum(question: str, expression: str) -> str:
     if re.fullmatch(rf"-?{NUMBER}", expression):
         return "The model gave a number of its own, so the calculator checked nothing."
     used = {digits(number) for number in re.findall(NUMBER, expression)}
-    for number in re.findall(rf"(?<![\w.]){NUMBER}", question):
+    for number in re.findall(rf"(?<![\w.]){NUMBER}", question.replace(" point ", ".")):
         value = float(number.replace(",", ""))
         # 15% may be written as 0.15, and a rise or fall of 15% as 1.15 or 0.85.
         if not used & {digits(number), digits(f"{100 + value:g}"), digits(f"{100 - value:g}")}:

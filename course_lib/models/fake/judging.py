@@ -17,7 +17,7 @@ _USUAL_CRITERIA = "Give an example. Include a number. Give a reason. End with a 
 _WORST, _BEST = 0.4, 0.8
 _NO_ANSWER = re.compile(
     r"\b(?:do|does|did|could|can) ?n[o']?t (?:tell|know|say|answer|find|calculate|work)\b"
-    r"|have no (?:rule|tool)|may not be the answer|^error\b",
+    r"|have no (?:rule|tool)|^error\b",
     re.I,
 )
 _ASKING = r"(?i)^(?:does|is|whether|true if) (?:it|the \w+) |\?$"

@@ -68,9 +68,9 @@ def clues(text: str) -> list[Clue]:
     code = _CODE.search(re.sub(r"\b(?:sqrt|abs|log\d*|factorial)\(", "(", text) if formula else text)
     hard = re.search(_NEEDS_THOUGHT, text, re.I) or len(clauses(text)) > 1 or len(words(text)) > 25
     # Beside a name, numbers are more often versions or years than a sum.
-    figures = len(re.findall(rf"(?<![\w/.-]){NUMBER}", to_digits(text))) > 1 and not re.search(
-        r"[\w,] \w*[A-Z]\w", text
-    )
+    figures = len(
+        re.findall(rf"(?<![\w/.-])(?!(?:19|20)\d\d\b){NUMBER}", to_digits(text))
+    ) > 1 and not re.search(r"[\w,] \w*[A-Z]\w", text)
     shapes = [
         ("a sum", formula and not code, "math arithmetic calculate", 3),
         ("several numbers", figures and not code, "math arithmetic", 1.5),

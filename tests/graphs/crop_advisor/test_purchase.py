@@ -18,7 +18,7 @@ def paused(build, ledger):
 def test_a_yes_orders_once(paused, ledger, answer):
     assert paused.invoke(Command(resume=answer))["receipt"].startswith("Ordered 360 kg")
     paused.invoke(Command(resume=answer))
-    assert ledger.orders() == [{"id": "ada/1/wheat", "crop": "wheat", "kg": 360, "cost": 198}]
+    assert ledger.orders() == [{"id": "ada/1/wheat/360kg/198.00", "crop": "wheat", "kg": 360, "cost": 198}]
 
 
 @pytest.mark.parametrize("answer", ["reject", "No", False])
@@ -53,6 +53,23 @@ def test_a_replay_from_the_past_cannot_order_twice(paused, ledger):
     paused.invoke(None, past.config)
     assert paused.invoke(Command(resume="approve"))["receipt"].startswith("Already ordered")
     assert len(ledger.orders()) == 1
+
+
+def test_after_time_travel_a_different_order_is_a_new_order(paused, ledger):
+    paused.invoke(Command(resume="approve"))
+    past = next(each for each in paused.get_state_history(THREAD) if each.next == ("synthesize",))
+    paused.invoke(None, past.config)
+    paused.invoke(Command(resume={"kg": 100}))
+    assert paused.invoke(Command(resume="approve"))["receipt"].startswith("Ordered 100 kg")
+    assert [order["kg"] for order in ledger.orders()] == [360, 100]
+
+
+def test_a_yes_that_names_an_order_holds_for_that_order_only(paused, ledger):
+    seen = paused.get_state(THREAD).values["order"]
+    edited = paused.invoke(Command(resume={"kg": 100}))["order"]
+    assert "__interrupt__" in paused.invoke(Command(resume={"approve": seen["id"]}))
+    assert ledger.orders() == []
+    assert paused.invoke(Command(resume={"approve": edited["id"]}))["receipt"].startswith("Ordered 100 kg")
 
 
 def test_a_second_question_needs_its_own_yes(paused, ledger):

@@ -83,6 +83,9 @@ def test_a_crop_added_to_the_table_is_understood(build):
     ("text", "hectares"),
     [
         ("12 hectares", 12),
+        ("Ten hectares", 10),
+        ("twenty-five acres", 10.12),
+        ("half a hectare", 0.5),
         ("2.5ha", 2.5),
         ("2,5 ha", 2.5),
         ("1,200 ha", 1200),
@@ -110,3 +113,13 @@ def test_farm_facts_follow_the_user_across_threads(build):
     assert ask("ben", "4", "Sow maize?") == ("Millbrook", 1)
     ask("", "5", "I farm 9 ha near Highmoor.")
     assert ask("", "6", "Sow maize?") == ("Millbrook", 1)
+
+
+@pytest.mark.parametrize(
+    "area",
+    ["two hundred and ten hectares", "a few acres", "1/2 ha", "3 or 4 ha", "a third of a hectare", "0 ha"]
+    + ["500 square metres", "2 ha of my 12 ha", "two and a half acres"],
+)
+def test_an_area_that_is_unclear_is_asked_for_again(build, area):
+    result = build().invoke({"question": f"Can I sow wheat on {area}?"})
+    assert result["advice"].startswith("I could not read the area") and "order" not in result

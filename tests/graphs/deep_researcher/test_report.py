@@ -63,3 +63,8 @@ def test_markup_in_a_topic_or_a_page_stays_text():
 def test_any_topic_makes_a_file_inside_the_folder(topic, name):
     assert save_report("é", topic, Path("my reports")) == Path("my reports", name)
     assert Path("my reports", name).read_text(encoding="utf-8") == "é"
+
+
+def test_the_report_names_subjects_that_no_page_has_and_no_filler():
+    search = {"query": "are tandem frames really worth buying", "pages": PAGES}
+    assert "mentions: tandem. " in write_report(ResearchState("Tandems", "", [search], PAGES))

@@ -23,7 +23,9 @@ def test_most_questions_land_and_every_citation_is_real(ask):
     missed = [question for question, words in ANSWERABLE.items() if words not in answers[question]]
     print(f"answered {len(ANSWERABLE) - len(missed)} of {len(ANSWERABLE)}; missed {missed}")
     assert len(missed) <= 0.15 * len(ANSWERABLE), missed
-    quoted = [pair for answer in answers.values() for pair in re.findall(r"(\S.*?) \[([\w-]+\.md)\]", answer)]
+    print(f"{sum('may not be' in answer for answer in answers.values())} answers came with a warning")
+    unwarned = [answer.rpartition("may not be the answer. ")[2] for answer in answers.values()]
+    quoted = [pair for answer in unwarned for pair in re.findall(r"(\S.*?) \[([\w-]+\.md)\]", answer)]
     assert len(quoted) >= len(ANSWERABLE) - len(missed)
     for sentence, page in quoted:
         assert sentence.lower() in (DATA / "docs" / page).read_text().lower()

@@ -30,6 +30,19 @@ def test_an_invented_citation_is_replaced():
     )
 
 
+@pytest.mark.parametrize(
+    ("question", "missing"),
+    [
+        ("What is the default admin port?", "admin"),
+        ("Which port in 2019?", "2019"),
+        ("How do I discover the port?", ""),
+    ],
+)
+def test_a_near_miss_is_said_to_be_one_whatever_the_model_says(question, missing):
+    warning = f'The source does not mention "{missing}", so this may not be the answer. ' * bool(missing)
+    assert cite("It is port 5432.", PASSAGES, question)["answer"] == f"{warning}It is port 5432. [ports.md]"
+
+
 def test_a_short_answer_is_cited():
     assert cite("5432.", PASSAGES)["sources"] == ["ports.md"]
 

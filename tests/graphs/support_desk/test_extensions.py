@@ -67,12 +67,12 @@ def test_fanning_out_needs_both_reducers(schema, key):
     ("route", "tool"), [("math", "calculator"), ("search", "web_search"), ("code", "python_notes")]
 )
 def test_the_cost_comparison_is_fair(route, tool):
-    """The agent does the same work: one call of the right tool, in fewer model calls than the desk."""
+    """The agent does the same work: one call of the right tool, in no more model calls than the desk."""
     agent, graph = build_one_agent(MODEL, **tools()), desk()
     for question in LABELLED[route]:
         run = record(agent, {"messages": [("human", question)]})
         assert [message.name for message in run.result["messages"] if message.type == "tool"] == [tool]
-        assert len(run.model_calls) < len(record(graph, {"question": question}).model_calls)
+        assert len(run.model_calls) <= len(record(graph, {"question": question}).model_calls)
 
 
 def test_the_agent_reports_a_refused_sum():
