@@ -69,8 +69,8 @@ def _two_agents(transfer: BaseTool, *lookups: int) -> CompiledStateGraph:
     nodes=["orders", "billing"],
     measures={"the conversation": _outline},
     hints=[
-        "The tool runs inside an agent. In which graph does `goto` look for `billing`?",
-        'The agent ends without returning its state. Its messages are in `runtime.state["messages"]`.',
+        "A handoff ends the agent's run. Which of its messages reach the parent graph?",
+        'Only those in the `update` do. The rest are in `runtime.state["messages"]`.',
     ],
 )
 def mend_handoff() -> object:
@@ -78,11 +78,8 @@ def mend_handoff() -> object:
     def transfer_to_billing(runtime: ToolRuntime) -> Command:
         """Hand the conversation to the billing agent."""
         result = ToolMessage("Transferred.", tool_call_id=runtime.tool_call_id)
-        # begin solution
-        # blank: return Command(goto="billing", update={"messages": [result]})
-        messages = [*runtime.state["messages"], result]
+        messages = [*runtime.state["messages"], result]  # blank: messages = [result]
         return Command(graph=Command.PARENT, goto="billing", update={"messages": messages})
-        # end solution
 
     return transfer_to_billing
 
