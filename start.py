@@ -153,6 +153,7 @@ def main(arguments: "list[str]") -> None:
         say(
             "Running the quick tests ..." if "--quick" in arguments else "Running the tests and notebooks ..."
         )
+        os.environ["PYTHONUTF8"] = "1"  # the tests read and write UTF-8, which is not Windows' default
         command = [PYTHON, "-m", "pytest", *pytest_arguments(arguments[1:])]
     else:
         say("Opening JupyterLab. Stop it with Ctrl+C ...")

@@ -37,7 +37,7 @@ def database_url(monkeypatch):
         admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
-@pytest.fixture(params=["default", "postgres"])
+@pytest.fixture(params=["default", pytest.param("postgres", marks=pytest.mark.slow)])
 def either_database(request):
     """Runs a test twice: on the default storage, and on a new PostgreSQL database."""
     if request.param == "postgres":

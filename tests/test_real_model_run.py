@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import nbformat
+import pytest
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
 from tests.backends import stand_in
@@ -34,6 +35,7 @@ def ollama(request):
     return 200, "application/json", json.dumps({"message": message, "done": True})
 
 
+@pytest.mark.slow
 def test_it_counts_calls_and_fails_each_notebook_that_went_wrong(monkeypatch):
     for name, source in CELLS.items():
         cell = new_code_cell(SET_UP + source)

@@ -79,7 +79,7 @@ def test_defaults_ignore_even_a_broken_file(monkeypatch):
 
 
 def test_the_example_file_sets_nothing_until_uncommented_and_then_everything():
-    example = (Path(__file__).parents[1] / ".env.example").read_text()
+    example = (Path(__file__).parents[1] / ".env.example").read_text(encoding="utf-8")
     Path(".env").write_text(example)
     assert settings.current() == settings.Settings()
     Path(".env").write_text(example.replace("# COURSE_", "COURSE_"))

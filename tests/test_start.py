@@ -40,7 +40,7 @@ def start(tmp_path, monkeypatch):
 
     monkeypatch.setattr(start.subprocess, "call", call)
     monkeypatch.setattr(start.os, "execv", lambda program, command: start.called.append(command[2:]))
-    monkeypatch.setenv("PATH", "")
+    monkeypatch.setattr(start.os, "environ", {"PATH": ""})
     return start
 
 

@@ -12,6 +12,11 @@ from course_lib.services.local_postgres import LocalPostgres, main
 from course_lib.services.storage import open_store
 from course_lib.settings import SetupError
 
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform == "win32", reason="`course db` needs Linux, macOS or WSL"),
+]
+
 
 @pytest.fixture
 def place(monkeypatch):

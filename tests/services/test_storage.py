@@ -2,6 +2,8 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from course_lib.models.fake import WordEmbeddings
 from course_lib.services.storage import open_checkpointer, open_store
 
@@ -26,6 +28,7 @@ with open_checkpointer("new folder/threads.db") as saver:
 """
 
 
+@pytest.mark.slow
 def test_a_pause_is_resumed_in_a_second_process(either_database):
     saver = {"default": "SqliteSaver", "postgres": "PostgresSaver"}[either_database]
     first = subprocess.check_output([sys.executable, "-c", ONE_TURN], text=True)
