@@ -9,7 +9,10 @@ from course_lib.graphs.support_desk.checks import find_fault
 from course_lib.graphs.support_desk.state import Desk
 
 MAX_ATTEMPTS = 2
-VALIDATE = "Check the answer. Reply to each point with true or false."
+# Some back ends never show a schema to the model, so the prompt asks the questions too.
+VALIDATE = """Check the answer. Reply to each point with true or false.
+same_subject: Is the answer about the subject of the question?
+responds: Does the answer give what the question asks for?"""
 
 
 class Checklist(BaseModel):

@@ -126,7 +126,7 @@ def _values(name: str, field: Schema, description: str, text: str) -> list:
         return [person for person in (introduced_name(text), *subject, *others) if person and ideas(person)]
     if places and called & {"city", "location", "place", "country", "town", "region"}:
         return places
-    stated = rf"(?i)\b{re.escape(' '.join(words(name)))}(?: is| to|:| =) (?!in\b)(.+?)(?= and |[,.;?!\n]|$)"
+    stated = rf"(?i)\b{re.escape(' '.join(words(name)))}(?: is|:| =) (?!in\b)(.+?)(?= and |[,.;?!\n]|$)"
     of_its_kind = [word for word in keywords(text) if kinds(term(word)) & set(stems(name))]
     return quoted or re.findall(stated, text) or of_its_kind
 

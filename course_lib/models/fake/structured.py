@@ -131,14 +131,10 @@ class Form:
                 query = query.partition(" ")[2]  # a follow-up's new word is its last
             return query
         if called & {"setup", "punchline", "joke"}:
-            setup, mark, punchline = writing.joke(prompt).rpartition("? ")
-            return (
-                f"{setup}?"
-                if "setup" in called
-                else punchline
-                if "punchline" in called
-                else setup + mark + punchline
+            parts = dict(
+                zip(["setup", "punchline"], re.split(r"(?<=\?) (?!.*\? )", writing.joke(prompt)), strict=True)
             )
+            return " ".join(parts[part] for part in parts if called & {part, "joke"})
         if "summary" in called:
             return conversation.summarise(prompt) or answers.summarise(prompt)
         if called & {"answer", "reply", "response", "draft", "advice"}:

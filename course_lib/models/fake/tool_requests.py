@@ -19,6 +19,7 @@ _LOOKS = re.compile(
     r"|report|track|ask|answer|explain|calculate|compute|evaluate|work|convert|the|an?|how|what|where|when"
     r"|whether|current|weather|\w+ of)s?\b"
 )
+HANDOFF = "transfer_(?:back_)?to|hand_?o"
 # Every tool gets, checks or finds something, so these words tell none of them apart.
 _ANY_TOOL = mentioned("check find fetch lookup given tool current result args specified two number name ask")
 _POLITE = (
@@ -26,163 +27,154 @@ _POLITE = (
     r"|i(?: want| need|'d like| would like)(?: you)? to)\b[ ,]*)*"
 )
 _WANTS_A = r"(?:i(?: want| need|'d like| would like)|give me|issue|process) an? "
+_CHANGES_THE_SENSE = r"\b(?:not|no|all|is|was|has|something|same|up|by|more|off)\b"
 _SECOND_THOUGHTS = (
-    r"\b(?:if|unless|until|once|after|before|when|except|but|or|wait|never ?mind|do not|don't)\b"
+    r"(?i)\b(?:if|unless|until|once|after|before|when(?! is| will| does)|except|but|or|wait|actually|instead"
+    r"|in \d+ (?:minute|hour|day|week)s?|i mean|never ?mind|do not|don't)\b|\bno[,.!]|, not "
 )
 
-
 Call = tuple[str, dict[str, Any]]
+
+
+class Tool:
+    """What a tool's name, description and arguments say about it."""
+
+    def __init__(self, schema: Schema) -> None:
+        self.name: str = schema["name"]
+        self.fields: dict[str, Schema] = schema["parameters"].get("properties", {})
+        self.required: list[str] = schema["parameters"].get("required", [])
+        name, described = " ".join(words(self.name)), " ".join(words(schema.get("description", "")))
+        self.vocabulary = frozenset(mentioned(f"{name}. {described}. {' '.join(self.fields)}"))
+        described = re.sub(r"^(?:use|call) this(?: tool)? to |^this tool ", "", described)
+        verb, _, subject = name.partition(" ")
+        self.subject = mentioned(subject)
+        # In `issue_refund`, the deed is the second word.
+        own = [verb, *described.split()[:1], *subject.split()[: verb in ("issue", "process", "make", "do")]]
+        self.verbs = "|".join([*own, *(synonym for word in own for synonym in synonyms(term(word)))])
+        self.acts = not (
+            _LOOKS.match(described)
+            or (_LOOKS.match(name) and described.partition(" ")[0] not in name.split())
+            or (re.match(r"returns?\b", described) and verb != "return")
+            or (re.match(HANDOFF, self.name) and set(self.required) <= {*FREE_TEXT, "reason"})
+        )
 
 
 @dataclass
 class Request:
     text: str
-    tool: Schema | None = None
+    tool: Tool | None = None
     found: dict[str, list] = field(default_factory=dict)  # each argument's candidates
 
     @property
-    def fields(self) -> dict[str, Schema]:
-        return self.tool["parameters"].get("properties", {}) if self.tool else {}
+    def acts(self) -> bool:
+        return bool(self.tool and self.tool.acts)
 
     @property
-    def required(self) -> list[str]:
-        return self.tool["parameters"].get("required", []) if self.tool else []
+    def missing(self) -> dict[str, Schema]:
+        tool = self.tool
+        return {name: tool.fields[name] for name in tool.required if not self.found[name]} if tool else {}
 
     @property
-    def missing(self) -> list[str]:
-        return [name for name in self.required if not self.found[name]]
+    def open_argument(self) -> str | None:
+        """The one argument that is still missing, if any words could be its value."""
+        lacks = list(self.missing.items())
+        return lacks[0][0] if len(lacks) == 1 and takes_any_words(*lacks[0]) else None
 
     def calls(self) -> list[Call]:
         """Several where the only required argument has several values, as in "Paris and Rome"."""
         if not self.tool or self.missing:
             return []
-        first = {name: values[0] for name, values in self.found.items() if values}
-        if len(self.required) != 1:
-            return [(self.tool["name"], first)]
-        return [
-            (self.tool["name"], first | {self.required[0]: value}) for value in self.found[self.required[0]]
-        ]
+        first, required = {name: v[0] for name, v in self.found.items() if v}, self.tool.required
+        each = [{required[0]: value} for value in self.found[required[0]]] if len(required) == 1 else [{}]
+        return [(self.tool.name, first | one) for one in each]
 
 
-def requests(message: str, tools: list[Schema]) -> list[Request]:
-    """A search tool takes the questions that fit no other. Second thoughts rule out a tool that acts."""
+def requests(message: str, tools: list[Tool]) -> list[Request]:
+    """A search tool takes the questions that fit no other."""
     message = message.replace("’", "'")
-    search = next((tool for tool in tools if re.search("search|retriev", tool["name"], re.I)), None)
-    if re.search(_SECOND_THOUGHTS, re.sub(r"(?i)\bremember\b.*|\bwhen (?:is|will|does)", "", message), re.I):
-        tools = [tool for tool in tools if not acts(tool)]
-    found = [request for clause in clauses(message) for request in _pieces(clause, tools)]
-    for request in found:
-        if search and not request.tool and is_question(request.text) and not small_talk(request.text):
-            request.tool, request.found = search, _look_up(search, request.text).found
-    return found
+    search = next((tool for tool in tools if re.search("search|retriev", tool.name, re.I)), None)
+    tools = [tool for tool in tools if not (tool.acts and _is_in_doubt(tool, message))]
+    return [
+        _look_up(search, request.text)
+        if search and not request.tool and is_question(request.text) and not small_talk(request.text)
+        else request
+        for clause in clauses(message)
+        for request in _pieces(clause, tools)
+    ]
 
 
-def acts(tool: Schema) -> bool:
-    name, described = " ".join(words(tool["name"])), _description(tool)
-    if is_handoff(tool) or (re.match(r"returns?\b", described) and not name.startswith("return")):
-        return False
-    verb_is_in_name = described.partition(" ")[0] in name.split()
-    return not (_LOOKS.match(described) or (_LOOKS.match(name) and not verb_is_in_name))
+def _is_in_doubt(tool: Tool, message: str) -> bool:
+    """Whether a condition or a correction comes with the request, or after it."""
+    asked = re.search(rf"(?is)(?:^|(?<=[.!?] ))[^.!?]*?\b(?:{tool.verbs})\b(?! that\b).*", message)
+    return bool(asked and re.search(_SECOND_THOUGHTS, asked[0]))
 
 
-def is_handoff(tool: Schema) -> bool:
-    takes = tool.get("parameters", {}).get("required", [])
-    return bool(re.match("transfer_(?:back_)?to|hand_?o", tool["name"])) and set(takes) <= FREE_TEXT | {
-        "reason"
-    }
-
-
-def _pieces(clause: str, tools: list[Schema]) -> list[Request]:
+def _pieces(clause: str, tools: list[Tool]) -> list[Request]:
     """Cut at "and", commas and full stops. A piece that is no request of its own stays with its neighbour."""
     found: list[Request] = []
     for piece in re.split(r"(?<=[.!,])(?= )|(?= and )", clause):
         request, last = _best(piece, tools), found[-1] if found else None
-        if last and last.tool and acts(last.tool) and not request.tool:
-            # "... and $5 for order 8" asks for the same again, and "... and 8" may be one more value.
-            again = _order(last.tool, f"{_verbs(last.tool)[0]} {piece.strip().removeprefix('and ')}")
+        if last and last.tool and last.acts and not request.acts:
+            # "... and 8" may be one more value, and "... and $5 for order 8" asks for the same again.
             longer = _order(last.tool, last.text + piece)
-            if longer and (longer.found != last.found or not again or again.missing):
+            again = _order(last.tool, re.sub("^ and", last.tool.verbs.partition("|")[0], piece))
+            if longer and longer.found != last.found and not last.text.endswith("."):
                 found[-1] = longer
             else:
-                found.append(again if again and not again.missing else request)
+                found.append(again if again and again.calls() else request)
         elif last and not _stand_apart(last, request):
-            found[-1] = _best(last.text + piece, [tool for tool in tools if not acts(tool)])
+            found[-1] = _best(last.text + piece, [tool for tool in tools if not tool.acts])
         else:
             found.append(request)
     return found
 
 
 def _stand_apart(first: Request, second: Request) -> bool:
-    if not (first.tool and second.tool):
-        return any(tool and acts(tool) for tool in (first.tool, second.tool))
     takes_text = any(set(words(name)) & (FORMULA | FREE_TEXT) for name in second.found)
-    return first.tool is not second.tool or acts(first.tool) or not (takes_text or second.missing)
+    is_complete = first.tool is not second.tool or not (takes_text or second.missing)
+    return first.acts or second.acts or bool(first.tool and second.tool and is_complete)
 
 
-def _best(text: str, tools: list[Schema]) -> Request:
+def _best(text: str, tools: list[Tool]) -> Request:
+    if re.fullmatch(r"(?i)\W*thank(?:s| you)\b[^?,.!]*[,.!]?", text):
+        return Request(text)
     found = [clue for clue in clues(text) if clue.weight >= 1 and clue.name != "a call for explanation"]
 
-    def fit(tool: Schema) -> float:
-        named, described = mentioned(tool["name"]) - _ANY_TOOL, _vocabulary(tool) - _ANY_TOOL
-        return sum(
-            clue.weight * (2 if clue.terms & named else bool(clue.terms & described)) for clue in found
-        )
+    def fit(tool: Tool) -> float:
+        named, described = mentioned(tool.name) - _ANY_TOOL, tool.vocabulary - _ANY_TOOL
+        return sum(c.weight * (2 if c.terms & named else bool(c.terms & described)) for c in found)
 
-    orders = [order for tool in tools if acts(tool) and (order := _order(tool, text))]
-    fitting = orders or [_look_up(tool, text) for tool in tools if not acts(tool) and fit(tool)]
-    return max(fitting, key=lambda r: fit(r.tool or {}) - 0.5 * bool(r.missing), default=Request(text))
+    orders = [(tool, order) for tool in tools if tool.acts and (order := _order(tool, text))]
+    fitting = orders or [(tool, _look_up(tool, text)) for tool in tools if not tool.acts and fit(tool)]
+    return max(fitting, key=lambda f: fit(f[0]) - 0.5 * bool(f[1].missing))[1] if fitting else Request(text)
 
 
-def _look_up(tool: Schema, text: str) -> Request:
+def _look_up(tool: Tool, text: str) -> Request:
     """An argument that nothing else fills takes the words that the tool's description does not explain."""
-    fields = tool["parameters"].get("properties", {})
-    request = Request(text, tool, extract(fields, text.strip(" ,.").removeprefix("and ")))
-    if name := _open_argument(request):
-        runs = unexplained(re.sub(r"(?i)\b(?:do|can|could) you \w+", "", text), _vocabulary(tool) | _ANY_TOOL)
+    request = Request(text, tool, extract(tool.fields, text.strip(" ,.").removeprefix("and ")))
+    if name := request.open_argument:
+        runs = unexplained(re.sub(r"(?i)\b(?:do|can|could) you \w+", "", text), tool.vocabulary | _ANY_TOOL)
         after = r"(?i)\b(?:the|an?|any|my|of|for|in|about|many|and|or|are|is) "
         request.found[name] = [run for run in runs if re.search(after + re.escape(run), text)] or runs
     return request
 
 
-def _order(tool: Schema, text: str) -> Request | None:
+def _order(tool: Tool, text: str) -> Request | None:
     """A request to act opens with the tool's verb, and has no word that the call would leave out."""
-    verbs = "|".join(map(re.escape, _verbs(tool)))
-    asked = re.match(rf"\s*({_POLITE}(?:{_WANTS_A})?)(?:{verbs})\b(?: that\b|:)?(.*)", text, re.I | re.S)
+    asked = re.match(rf"(?is)\s*({_POLITE}(?:{_WANTS_A})?)(?:{tool.verbs})\b(?: that\b|:)?(.*)", text)
     if not asked or ("?" in text and not re.search("(?i)you|please", asked[1])):
         return None
     rest = asked[2].strip(" ,.!?")
-    request = Request(text, tool, extract(tool["parameters"].get("properties", {}), rest, in_order=False))
-    used = [arguments.values() for _, arguments in request.calls()] or [v[:1] for v in request.found.values()]
-    given = " ".join(
-        f"{v} {v:.2f} {v:g}" if type(v) in (int, float) else str(v) for values in used for v in values
-    )
+    request = Request(text, tool, extract(tool.fields, rest, in_order=False))
+    used = [
+        v for values in request.found.values() for v in (values if len(tool.required) == 1 else values[:1])
+    ]
+    given = " ".join(f"{v} {v:.2f}" if type(v) in (int, float) else str(v) for v in used)
     rest = "" if rest in given else to_digits(rest.partition(" because ")[0])
-    left = unexplained(rest, _vocabulary(tool) | mentioned(f"{given} number word dollars"))
-    subject = mentioned(" ".join(words(tool["name"])[1:]))
-    if len(left) == 1 and (name := _open_argument(request)) and subject <= mentioned(text):
+    left = unexplained(rest, tool.vocabulary | mentioned(f"{given} number word dollars"))
+    name = request.open_argument
+    if name and len(left) == 1 and len(left[0].split()) < 3 and tool.subject <= mentioned(text):
         request.found[name], left = left, []
-    return None if left or re.search(r"\b(?:not|no|all|is|was|has)\b", rest) else request
-
-
-def _open_argument(request: Request) -> str | None:
-    """The one argument that is still missing, if any words could be its value."""
-    name, *others = request.missing or [""]
-    return name if name and not others and takes_any_words(name, request.fields[name]) else None
-
-
-def _verbs(tool: Schema) -> list[str]:
-    own = [*words(tool["name"])[:1], *_description(tool).split()[:1]]
-    # In `issue_refund`, the deed is the second word.
-    own += words(tool["name"])[1:2] if own[0] in ("issue", "process", "make", "do", "send") else []
-    return [*own, *(synonym for verb in own for synonym in synonyms(term(verb)))]
-
-
-def _description(tool: Schema) -> str:
-    return re.sub(
-        r"^(?:use|call) this(?: tool)? to |^this tool ", "", " ".join(words(tool.get("description", "")))
-    )
-
-
-def _vocabulary(tool: Schema) -> frozenset[str]:
-    fields = " ".join(tool["parameters"].get("properties", {}))
-    return frozenset(mentioned(f"{tool['name']}. {tool.get('description', '')}. {fields}"))
+    # In "Cancel 2 orders", the 2 is a count, and no order's number.
+    counted = [f"{noun}_{end}" for noun in re.findall(r"\d ([a-z]+)s\b", rest) for end in ("id", "number")]
+    return None if left or re.search(_CHANGES_THE_SENSE, rest) or tool.fields.keys() & counted else request

@@ -11,9 +11,9 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMe
 from course_lib.models.fake.answers import answer
 from course_lib.models.fake.arithmetic import expression
 from course_lib.models.fake.conversation import NOT_TOLD, chat, small_talk
-from course_lib.models.fake.extraction import extract, takes_any_words
+from course_lib.models.fake.extraction import extract
 from course_lib.models.fake.prompt import NO_RULE, Prompt
-from course_lib.models.fake.tool_requests import Call, Request, acts, is_handoff, requests
+from course_lib.models.fake.tool_requests import HANDOFF, Call, Request, Tool, requests
 from course_lib.models.fake.vocabulary import mentioned
 from course_lib.models.fake.words import as_sentence, is_question, words
 from course_lib.models.offline import Schema
@@ -24,10 +24,10 @@ _OPERATIONS = {ast.Add: "add", ast.Sub: "subtract", ast.Mult: "multiply", ast.Di
 _LONG_RESULT = 60  # words
 
 
-def respond(prompt: Prompt, tools: list[Schema]) -> tuple[list[Call], str]:
+def respond(prompt: Prompt, offered: list[Schema]) -> tuple[list[Call], str]:
     """The calls to make now, or else what there is to say about tools, which may be nothing."""
-    done = _results(prompt.turn)
-    operations = {tool["name"].removesuffix("_numbers"): tool for tool in tools if _is_operation(tool)}
+    tools, done = [Tool(schema) for schema in offered], _results(prompt.turn)
+    operations = {tool.name.removesuffix("_numbers"): tool for tool in tools if _is_operation(tool)}
     others = [tool for tool in tools if tool not in operations.values()]
     calls: list[Call] = []
     wanted: list[Request] = []
@@ -39,12 +39,10 @@ def respond(prompt: Prompt, tools: list[Schema]) -> tuple[list[Call], str]:
             calls += request.calls()
     if (calls := _not_yet_made(calls, done)) and not any(_failed(result) for _, result in done):
         return calls, ""
-    told = [
-        (call, result) for call, result in done if result.text.strip() and not is_handoff({"name": call[0]})
-    ]
+    told = [(call, result) for call, result in done if result.text and not re.match(HANDOFF, call[0])]
     lines = [as_sentence(_tell(call, result, prompt)) for call, result in told or done]
     if not lines and (prompt.context is not None or chat(prompt) not in (None, NOT_TOLD)):
-        wanted = [request for request in wanted if request.tool and acts(request.tool)]
+        wanted = [request for request in wanted if request.acts]
     if lines or any(request.tool for request in wanted):
         lines += filter(None, (_unmet(request, prompt) for request in wanted))
     return [], " ".join(dict.fromkeys(lines))
@@ -56,30 +54,24 @@ def decline(reply: str, question: str) -> str:
     return {NO_RULE: no_tool, NOT_TOLD: f"{NOT_TOLD} {no_tool}"}.get(reply, reply)
 
 
-def _understood(message: str, history: Sequence[BaseMessage], tools: list[Schema]) -> list[Request]:
-    """The message's requests. Earlier messages may supply an argument, and so may a reply when asked."""
-    said = [(at, m.text) for at, m in enumerate(history) if isinstance(m, HumanMessage)]
-    if said and re.search(r"To use \S+ I need", history[-1].text) and _is_a_value(message):
-        earlier = _understood(said[-1][1], history[: said[-1][0]], tools)
-        if waiting := next((request for request in earlier if request.missing), None):
-            fields = {name: waiting.fields[name] for name in waiting.missing}
-            given = extract(fields, message, in_order=False)
-            if len(fields) == 1 and takes_any_words(*next(iter(fields.items()))):
-                given = {name: values or [message.strip(" .!")] for name, values in given.items()}
-            others = (r for r in requests(message, tools) if r.tool and r.tool is not waiting.tool)
-            if any(given.values()) and not any(acts(request.tool or {}) for request in others):
-                return [replace(waiting, found=waiting.found | given)]
+def _understood(message: str, history: Sequence[BaseMessage], tools: list[Tool]) -> list[Request]:
+    """The message's requests. An earlier message may supply an argument, and so may a reply when asked."""
+    said = {at: earlier.text for at, earlier in enumerate(history) if isinstance(earlier, HumanMessage)}
     found = requests(message, tools)
+    if said and re.search(r"To use \S+ I need", history[-1].text) and _is_a_value(message):
+        for waiting in _understood(said[max(said)], history[: max(said)], tools):
+            given = extract(waiting.missing, message, in_order=False)
+            if name := waiting.open_argument:
+                given[name] = given[name] or [message.strip(" .!")]
+            if any(given.values()) and not any(request.acts for request in found):
+                return [replace(waiting, found=waiting.found | given)]
     for request in found:
-        for name in request.missing:
-            only_looks = not acts(request.tool or {})
-            about_it = (
-                text
-                for _, text in reversed(said)
-                if mentioned(name) & mentioned(text) - {"number"} or only_looks
-            )
-            values = extract(request.fields, next(about_it, ""), in_order=False)[name]
-            request.found[name] = values if len(values) == 1 and values[0] else []
+        for name, field in request.missing.items():
+            # A tool that acts takes a value only from a message that names the argument.
+            named = mentioned(name) - {"number"}
+            sources = [text for text in said.values() if not request.acts or named & mentioned(text)]
+            values = extract({name: field}, sources[-1])[name] if sources else []
+            request.found[name] = values if len(values) == 1 else []
     return found
 
 
@@ -88,7 +80,7 @@ def _is_a_value(reply: str) -> bool:
     return 0 < len(reply.split()) <= 8 and not (backs_out or is_question(reply) or small_talk(reply))
 
 
-def _steps_of_a_sum(text: str, operations: dict[str, Schema], done: Results) -> list[Call]:
+def _steps_of_a_sum(text: str, operations: dict[str, Tool], done: Results) -> list[Call]:
     """With a tool for each operation of a sum, the calls whose operands are known so far."""
     calls: list[Call] = []
 
@@ -98,28 +90,19 @@ def _steps_of_a_sum(text: str, operations: dict[str, Schema], done: Results) -> 
         tool, operands = operations[_OPERATIONS[type(node.op)]], [value(node.left), value(node.right)]
         if None in operands:
             return None
-        calls.append(
-            call := (tool["name"], dict(zip(tool["parameters"]["properties"], operands, strict=True)))
-        )
+        calls.append(call := (tool.name, dict(zip(tool.fields, operands, strict=True))))
         return next((ast.literal_eval(result.text) for made, result in done if made == call), None)
 
     try:
         value(ast.parse(expression(text) or "", mode="eval").body)
-    except (
-        KeyError,
-        ValueError,
-        SyntaxError,
-    ):  # no sum, an operation without a tool, or a result that is no number
+    except (KeyError, ValueError, SyntaxError):  # no sum, no tool for an operation, or no number came back
         return calls if done else []
     return calls
 
 
-def _is_operation(tool: Schema) -> bool:
-    types = [
-        field.get("type") in ("integer", "number")
-        for field in tool["parameters"].get("properties", {}).values()
-    ]
-    return types == [True, True] and tool["name"].removesuffix("_numbers") in _OPERATIONS.values()
+def _is_operation(tool: Tool) -> bool:
+    numeric = [field.get("type") in ("integer", "number") for field in tool.fields.values()]
+    return numeric == [True, True] and tool.name.removesuffix("_numbers") in _OPERATIONS.values()
 
 
 def _not_yet_made(calls: list[Call], done: Results) -> list[Call]:
@@ -153,12 +136,8 @@ def _tell(call: Call, result: ToolMessage, prompt: Prompt) -> str:
 
 def _unmet(request: Request, prompt: Prompt) -> str | None:
     if request.tool:
-        needs = [f"the {name}" if len(name) > 1 else f"a value for {name}" for name in request.missing]
-        return (
-            f"To use {request.tool['name']} I need {' and '.join(needs).replace('_', ' ')}."
-            if needs
-            else None
-        )
+        needs = " and ".join(f"the {name.replace('_', ' ')}" for name in request.missing)
+        return needs and f"To use {request.tool.name} I need {needs}."
     if is_question(request.text) or re.search(r"(?i)^\W*(?:and |then |please )|\d", request.text):
         return decline(chat(replace(prompt, question=request.text)) or NO_RULE, request.text)
     return None
