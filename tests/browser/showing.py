@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from whiteboard.display.displayable import script_tag
 from whiteboard.display.output import player_script
 
 expect = pytest.importorskip("playwright.sync_api", reason="Playwright comes with the test extra").expect
@@ -27,12 +28,19 @@ def html_of(shown):
     return shown._repr_mimebundle_()[0]["text/html"]
 
 
-def show(page, shown, style=""):
-    """Returns the player. Exported HTML gets the script ahead of it, as on a slide."""
+def page_of(shown):
+    """Writes a page that holds a live output, and returns its address."""
     path = Path("shown.html").resolve()
-    head = f"<!doctype html><meta charset='utf-8'><script>{player_script()}</script>"
-    path.write_text(f"{head}<body style='margin:0'><div style='{style}'>{html_of(shown)}</div>", "utf-8")
-    page.goto(path.as_uri())
+    path.write_text(f"<!doctype html><meta charset='utf-8'><body>{html_of(shown)}", "utf-8")
+    return path.as_uri()
+
+
+def show(page, shown, style=""):
+    """Returns the player. The page has the script ahead of it, as a deck does."""
+    if not page.evaluate("window.hasPlayer"):
+        page.set_content(f"<!doctype html><script>hasPlayer = true; {player_script()}</script>")
+    markup = f"<body style='margin:0'><div style='{style}'>{html_of(shown).replace(script_tag(), '')}</div>"
+    page.evaluate("(markup) => { document.documentElement.innerHTML = markup; }", markup)
     return page.locator(".whiteboard")
 
 

@@ -1,193 +1,192 @@
-"""A real lesson in a real JupyterLab."""
+"""The player and the panels in a real JupyterLab."""
 
-import os
-import re
-import secrets
-import shutil
-import socket
-import subprocess
-import sys
-import time
-from contextlib import contextmanager
-from urllib.request import ProxyHandler, build_opener
+import io
 
 import nbformat
-import pytest
+from PIL import Image
 
-from course_lib.settings import NOTEBOOKS, USE_DEFAULTS
+from course_lib.settings import NOTEBOOKS
 from tests.browser.showing import expect, lit, position_of, row
 
-LESSON = "03_edges.ipynb"
-PATIENCE = 120_000  # milliseconds: a cold kernel on a busy machine
-
-
-@contextmanager
-def jupyterlab(folder):
-    """Serves `folder` on loopback, and yields a function from a notebook's name to its address."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    token, base = secrets.token_hex(16), f"http://127.0.0.1:{port}"
-    own = {f"JUPYTER_{part}_DIR": str(folder / ".jupyter" / part) for part in ("CONFIG", "DATA", "RUNTIME")}
-    settings = {"JUPYTER_TOKEN": token, USE_DEFAULTS: "1", "COURSE_HOME": str(folder / ".course")}
-    options = [
-        *("--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}", "--expose-app-in-browser"),
-        "--LabApp.news_url=None",
-        "--LabApp.extension_manager=readonly",
-        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-    ]
-    command = [sys.executable, "-m", "jupyterlab", *options]
-    with (folder / ".log").open("w") as log:
-        server = subprocess.Popen(command, cwd=folder, env=os.environ | own | settings, stderr=log)
-    try:
-        deadline = time.monotonic() + PATIENCE / 1000
-        while not answers(f"{base}/api"):
-            assert server.poll() is None and time.monotonic() < deadline, (folder / ".log").read_text()
-            time.sleep(0.2)
-        yield lambda name: f"{base}/lab/workspaces/{secrets.token_hex(4)}/tree/{name}?token={token}"
-    finally:
-        server.terminate()
-        server.wait(60)
-
-
-def answers(url):
-    try:
-        return build_opener(ProxyHandler({})).open(url, timeout=5).status == 200
-    except OSError:
-        return False
-
-
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    return tmp_path_factory.mktemp("lab")
-
-
-@pytest.fixture(scope="module")
-def address_of(folder):
-    with jupyterlab(folder) as address_of:
-        yield address_of
-
-
-def open_notebook(page, address):
-    # A window tall enough for every cell, since JupyterLab draws only those in sight.
-    page.set_viewport_size({"width": 1280, "height": 16_000})
-    page.set_default_timeout(PATIENCE)
-    page.goto(address)
-    page.wait_for_function(
-        "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
-    )
-
-
-def run_all(page):
-    page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
-
-
-def test_a_lesson_plays_by_mouse_and_keyboard_and_its_control_records_a_new_run(page, folder, address_of):
-    shutil.copy(NOTEBOOKS / LESSON, folder / "run.ipynb")
-    open_notebook(page, address_of("run.ipynb"))
-    run_all(page)
-    player = page.locator(".whiteboard").filter(has=page.locator(".body > .stage")).first
-    player.get_by_role("button", name="Next step").click()
-    assert lit(player) == ["retrieve"]
-    page.keyboard.press("ArrowRight")
-    page.keyboard.press("PageDown")
-    assert position_of(player) == 3
-
-    player.get_by_role("button", name="Full screen").click()
-    expect(player.locator(".frame")).to_contain_class("presenting")
-    page.keyboard.press("PageUp")
-    assert position_of(player) == 2
-    player.get_by_role("button", name="Full screen").click()
-
-    panel = page.locator(".widget-interact").first
-    field = panel.locator("input[type=text], input[list]").first
-    panel.get_by_role("button", name="Next step").click()
-    field.fill("Can I pay by card?")
-    field.press("Enter")
-    expect(row(panel, "question")).to_contain_text("pay by card", timeout=PATIENCE)
-    expect(panel.locator(".counter")).to_contain_text("Step 1 of")
-    example = panel.locator("datalist option").first.get_attribute("value")
-    panel.locator("select").select_option(index=0)
-    expect(row(panel, "question")).to_contain_text(example, timeout=PATIENCE)
-    expect(field).to_have_value(example)
-    expect(panel.locator(".whiteboard")).to_have_count(1)
-
-    page.evaluate("jupyterapp.commands.execute('apputils:change-theme', {theme: 'JupyterLab Dark'})")
-    expect(player.locator(".frame")).to_contain_class("dark", timeout=PATIENCE)
-
-    # Saved with live players in it, and opened by somebody who has not trusted it.
-    page.evaluate("jupyterapp.commands.execute('docmanager:save')")
-    notebook = nbformat.read(folder / "run.ipynb", as_version=4)
-    assert "customElements.define" in nbformat.writes(notebook)
-    notebook.cells[0].source += " "
-    nbformat.write(notebook, folder / "shared.ipynb")
-    open_notebook(page, address_of("shared.ipynb"))
-    expect_stills(page)
-
-
-def expect_stills(page):
-    output = page.locator(".jp-RenderedHTML", has_text=re.compile("Step 1: retrieve ran")).first
-    expect(output.locator("pre")).to_be_visible(timeout=PATIENCE)
-    assert (
-        output.locator("img").first.evaluate("image => image.decode().then(() => image.naturalWidth)") > 200
-    )
-    expect(page.locator(".whiteboard .frame")).to_have_count(0)
-
-
-def test_a_committed_lesson_reads_well_untrusted(page, folder, address_of):
-    shutil.copy(NOTEBOOKS / LESSON, folder / LESSON)
-    open_notebook(page, address_of(LESSON))
-    expect_stills(page)
-    expect(page.get_by_text("Error displaying widget")).to_have_count(0)
-
-
-CELLS = [
-    """
+GRAPH = """
 import pathlib, time, ipywidgets
 from typing import TypedDict
 from langgraph.graph import START, StateGraph
 from whiteboard import explore, predict, record
+from whiteboard.display.panels import chat_box, panel
 
 class State(TypedDict):
     word: str
 
 def dawdle(state):
-    while not pathlib.Path("go").exists():
+    while pathlib.Path("wait").exists():
         time.sleep(0.05)
-    return {"word": "abba"}
+    return {"word": state["word"] + "!"}
 
 graph = StateGraph(State).add_sequence([dawdle, ("rest", lambda state: {})]).add_edge(START, "dawdle").compile()
-trace = record(graph, {"word": ""})""",
-    """
+trace = record(graph, {"word": "abba"})"""
+LINKED = """
 player, number = trace.widget(), ipywidgets.IntText()
 link = ipywidgets.link((player, "step"), (number, "value"))
-ipywidgets.VBox([number, player])""",
-    "predict(trace, 1, 'word')",
-    "explore(lambda by: record(graph, {'word': str(1 / by)}), by=[1, 0])",
-]
+panel(number, player)"""
+EXPLORED = """
+words = ipywidgets.Combobox(value="one", options=["one", "two", "a rather long example, which must not be cut off"])
+explore(lambda word, by: record(graph, {"word": word * (1 // by)}), word=words, by=[1, 0])"""
+CHAT = """
+screen, thread = ipywidgets.Output(), ipywidgets.Dropdown(description="Thread", options=["a", "b"])
+
+@screen.capture()
+def send(text):
+    trace = record(graph, {"word": text})
+    print(f"{thread.value} heard {text}.")
+    display(trace.widget())
+
+panel(thread, chat_box(send), screen)"""
 
 
-def test_progress_the_widget_typing_and_a_panels_error(page, folder, address_of):
-    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-    cells = [nbformat.v4.new_code_cell(source) for source in CELLS]
-    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), folder / "parts.ipynb")
-    open_notebook(page, address_of("parts.ipynb"))
-    page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
-    slow, linked, question, panel = (page.locator(".jp-Cell .jp-Cell-outputArea").nth(n) for n in range(4))
-    expect(slow).to_contain_text("Working: dawdle", timeout=PATIENCE)
-    (folder / "go").touch()
-    expect(slow).to_have_text("", timeout=PATIENCE)
+def live(output):
+    return output.locator(".whiteboard-panel").first
 
-    linked.get_by_role("button", name="Next step").click()
-    expect(linked.get_by_role("spinbutton")).to_have_value("1", timeout=PATIENCE)
-    linked.get_by_role("spinbutton").fill("2")
-    page.keyboard.press("Tab")
-    expect(linked.locator(".counter")).to_have_text("Step 2 of 2", timeout=PATIENCE)
+
+def test_the_player_and_the_panels_work_and_no_key_in_them_edits_the_notebook(lab):
+    sources = [GRAPH, "trace", "predict(trace, 1, 'word')", LINKED, EXPLORED, CHAT]
+    page, wait = lab.page, lab.folder / "wait"
+    wait.touch()
+    notebook = lab.open(sources)
+    notebook.run_all(wait=False)
+    expect(notebook.output(0)).to_contain_text("Working: dawdle", timeout=120_000)
+    wait.unlink()
+    expect(notebook.output(0)).to_have_text("")
+    player, question = (notebook.output(n).locator(".whiteboard") for n in (1, 2))
+    linked, explored, chat = (live(notebook.output(n)) for n in (3, 4, 5))
+
+    def press_notebook_keys():
+        for key in [*"xbddamzv1", "Shift+M", "Control+x", "Control+Shift+ArrowUp", "Alt+Enter"]:
+            page.keyboard.press(key)
+
+    player.get_by_role("button", name="Next step").click()
+    assert lit(player) == ["dawdle"]
+    player.focus()
+    press_notebook_keys()
+    page.keyboard.press("f")
+    expect(player.locator(".frame")).to_contain_class("presenting")
+    press_notebook_keys()
+    page.keyboard.press("PageDown")
+    assert position_of(player) == 2
+    page.keyboard.press("f")
+    expect(player.locator(".frame")).not_to_contain_class("presenting")
 
     question.get_by_role("textbox").click()
-    page.keyboard.type("abba\n")  # to JupyterLab, a and b would each add a cell
+    page.keyboard.type("abba!\n")
     expect(question).to_contain_text("Right")
-    expect(page.locator(".jp-Cell")).to_have_count(len(CELLS))
 
-    panel.get_by_role("combobox").select_option("0")
-    expect(panel).to_contain_text("ZeroDivisionError", timeout=PATIENCE)
+    linked.get_by_role("button", name="Next step").click()
+    expect(linked.get_by_role("spinbutton")).to_have_value("1")
+    linked.get_by_role("spinbutton").fill("2")
+    page.keyboard.press("Tab")
+    expect(linked.locator(".counter")).to_have_text("Step 2 of 2")
+
+    explored.get_by_role("button", name="Next step").click()
+    examples, divisor = explored.locator("select").all()
+    examples.focus()
+    press_notebook_keys()
+    for word in ("two", "a rather long"):
+        page.keyboard.press("ArrowDown")
+        expect(row(explored, "word")).to_contain_text(word)
+    expect(examples).to_be_focused()
+    expect(explored.locator(".counter")).to_have_text("Step 1 of 2")
+    assert examples.bounding_box()["width"] > 280
+    divisor.select_option("0")
+    expect(explored).to_contain_text("ZeroDivisionError")
+
+    box = chat.get_by_role("textbox", name="Message")
+    box.fill("half")
+    chat.get_by_label("Thread").select_option("b")
+    wait.touch()  # the kernel is still busy with the first message while the second is typed
+    box.press("End")
+    page.keyboard.type(" <b>done</b>\nnext")
+    wait.unlink()
+    expect(chat).to_contain_text("b heard half <b>done</b>.")
+    expect(box).to_have_value("next")
+    chat.get_by_role("button", name="Send").dblclick()
+    expect(chat).to_contain_text("b heard next.")
+    assert chat.inner_text().count(" heard ") == 2
+
+    player.focus()
+    page.keyboard.press("Shift+Enter")
+    expect(notebook.cells.nth(1).locator(".jp-InputPrompt")).to_have_text("[7]:")
+    player.focus()
+    page.keyboard.press("Control+s")
+    page.wait_for_function("!jupyterapp.shell.currentWidget.context.model.dirty")
+    saved = nbformat.read(notebook.path, as_version=4)
+    assert [(it.cell_type, it.source) for it in saved.cells] == [("code", it.strip()) for it in sources]
+    assert saved.cells[1].execution_count == 7
+
+
+def test_without_its_kernel_a_panel_shows_its_last_run_and_says_how_to_bring_the_controls_back(lab):
+    notebook = lab.open([GRAPH, LINKED, EXPLORED, CHAT, "trace.widget()"])
+    outputs = [notebook.output(n) for n in (1, 2, 3, 4)]
+    copies = [output.locator(".whiteboard-saved").last for output in outputs]
+
+    def use_the_panels(word):
+        notebook.run_all()
+        for output, copy in zip(outputs[1:3], copies[1:3], strict=True):
+            live(output).locator("input").fill(word)
+            lab.page.keyboard.press("Enter")
+            expect(copy).to_contain_text(f"{word}!")
+        expect(lab.page.locator(".whiteboard-saved:visible")).to_have_count(0)
+
+    def expect_saved_copies(word):
+        for output, copy, last in zip(outputs, copies, ["abba", word, word, "abba"], strict=True):
+            expect(copy).to_be_visible()
+            expect(copy).to_contain_text("To bring its controls back, run")
+            expect(row(copy, "word")).to_contain_text(last)
+            expect(output.locator(".jupyter-widgets:visible")).to_have_count(0)
+        expect(copies[2]).to_contain_text(f"a heard {word}.")
+
+    use_the_panels("first")
+    notebook.restart()
+    expect_saved_copies("first")
+    use_the_panels("second")
+    notebook.shut_down()
+    expect_saved_copies("second")
+    notebook.reopen()
+    expect_saved_copies("second")
+    copies[1].get_by_role("button", name="Next step").click()
+    assert lit(copies[1]) == ["dawdle"]
+
+    # Somebody else has not trusted the notebook, so no script runs for them.
+    shared = notebook.save()
+    shared.cells[0].source += " "
+    nbformat.write(shared, lab.folder / "shared.ipynb")
+    lab.close_notebooks()
+    panel = lab.open(lab.folder / "shared.ipynb").output(2)
+    expect(panel.locator("pre")).to_contain_text('"second!"')
+    expect(panel.locator("img")).to_be_visible()
+    assert not any(words in panel.inner_text() for words in ("widget", "Box(", "display:"))
+    lab.page.errors[:] = [error for error in lab.page.errors if "model not found" not in error]
+
+
+def brightness(locator):
+    return Image.open(io.BytesIO(locator.screenshot())).convert("L").resize((1, 1)).getpixel((0, 0))
+
+
+def test_players_stills_and_charts_follow_the_dark_theme(lab):
+    chart = "import matplotlib.pyplot as plt\nfrom course_lib.charts import follow_theme\nfollow_theme()\n"
+    notebook = lab.open([GRAPH, "trace", chart + "plt.plot([1, 3, 2])\nplt.show()"])
+    notebook.run_all()
+    shown = [notebook.output(1).locator(".frame"), notebook.output(2).locator("img")]
+    assert min(map(brightness, shown)) > 200
+    lab.theme("Dark")
+    expect(shown[0]).to_contain_class("dark")
+    assert max(map(brightness, shown)) < 60
+
+
+def test_a_committed_lesson_reads_well_untrusted(lab):
+    lab.open(NOTEBOOKS / "03_edges.ipynb")
+    output = lab.page.locator(".jp-RenderedHTML", has_text="Step 1: retrieve ran").first
+    expect(output.locator("pre")).to_be_visible()
+    assert (
+        output.locator("img").first.evaluate("image => image.decode().then(() => image.naturalWidth)") > 200
+    )
+    expect(lab.page.locator(".whiteboard .frame, .jupyter-widgets")).to_have_count(0)

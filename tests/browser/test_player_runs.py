@@ -12,50 +12,50 @@ from tests.whiteboard.display import runs
 from whiteboard import draw, record
 
 
-def test_parallel_nodes_light_together_while_a_join_and_a_deferred_node_wait(page):
-    player = show(page, runs.join())
+def test_parallel_nodes_light_together_while_a_join_and_a_deferred_node_wait(tab):
+    player = show(tab, runs.join())
     go(player, 1)
     assert lit(player) == ["quick", "slow"]
     assert player.locator(".node.waiting").all_text_contents() == ["mergehas 1 of 2", "tidydeferred"]
 
 
-def test_many_workers_fold_and_each_has_its_own_input(page):
-    player = show(page, runs.workers(30))
+def test_many_workers_fold_and_each_has_its_own_input(tab):
+    player = show(tab, runs.workers(30))
     go(player, 2)
     expect(player.locator(".card")).to_have_count(4)
     player.get_by_role("button", name="26 more of worker").click()
     expect(player.locator(".card").last).to_contain_text('given {"part": "part 29"}')
 
 
-def test_subgraphs_can_be_entered_stepped_and_left(page):
-    player = show(page, runs.nested())
+def test_subgraphs_can_be_entered_stepped_and_left(tab):
+    player = show(tab, runs.nested())
     go(player, 2)
     player.get_by_role("button", name="Step inside middle").click()
-    page.keyboard.press("ArrowRight")
+    tab.keyboard.press("ArrowRight")
     player.locator(".node.opens").click()
-    page.keyboard.press("ArrowRight")
+    tab.keyboard.press("ArrowRight")
     expect(player.locator(".trail")).to_contain_text("middle › deep")
     assert lit(player) == ["search"]
-    page.keyboard.press("Escape")
+    tab.keyboard.press("Escape")
     player.get_by_role("button", name="Back out").click()
     assert (lit(player), position_of(player)) == (["middle"], 2)
 
 
-def test_a_picture_opens_its_subgraphs(page):
-    picture = show(page, draw(runs.nested_graph()))
+def test_a_picture_opens_its_subgraphs(tab):
+    picture = show(tab, draw(runs.nested_graph()))
     picture.get_by_role("button", name="Look inside middle").click()
     assert picture.locator(".node > text").all_text_contents() == ["START", "deep", "END"]
 
 
-def test_the_functional_api_is_a_list_of_tasks(page):
-    player = show(page, runs.functional())
+def test_the_functional_api_is_a_list_of_tasks(tab):
+    player = show(tab, runs.functional())
     go(player, 1)
     assert player.locator(".task").all_text_contents() == ["1total", "2double", "3double", "4double"]
     expect(player.locator(".card").last).to_contain_text("given 3returned 6")
 
 
-def test_a_tool_result_is_paired_with_its_call_whatever_their_order(page):
-    player = show(page, runs.chat())
+def test_a_tool_result_is_paired_with_its_call_whatever_their_order(tab):
+    player = show(tab, runs.chat())
     go(player, 2)
     calls = player.locator(".call").all_text_contents()
     assert calls == ["1order_status(order=1042)", "2order_status(order=1043)"]
@@ -63,19 +63,19 @@ def test_a_tool_result_is_paired_with_its_call_whatever_their_order(page):
     assert results == ["2order_status → lost", "1order_status → delivered"]
 
 
-def test_a_model_call_opens_on_demand(page):
-    player = show(page, runs.chat())
+def test_a_model_call_opens_on_demand(tab):
+    player = show(tab, runs.chat())
     go(player, 1)
     expect(player.locator(".usage")).to_have_text("1 model call · 42 tokens · GenericFakeChatModel")
     player.get_by_role("button", name="call to GenericFakeChatModel").click()
     expect(player.get_by_role("dialog")).to_contain_text("30 tokens in, 12 out")
     expect(player.get_by_role("dialog")).to_contain_text("Where are orders")
-    page.keyboard.press("Escape")
+    tab.keyboard.press("Escape")
     expect(player.get_by_role("dialog")).to_be_hidden()
 
 
-def test_a_pause_a_resume_and_a_fork_share_one_timeline(page):
-    player = show(page, runs.paused_and_forked())
+def test_a_pause_a_resume_and_a_fork_share_one_timeline(tab):
+    player = show(tab, runs.paused_and_forked())
     go(player, 2)
     expect(player.locator(".notice.paused")).to_contain_text("Refund $20?")
     go(player, 3)
@@ -87,19 +87,19 @@ def test_a_pause_a_resume_and_a_fork_share_one_timeline(page):
     assert "pay" not in player.locator(".node.visited > text").all_text_contents()
 
 
-def test_a_later_run_without_steps_shows_where_it_falls(page):
+def test_a_later_run_without_steps_shows_where_it_falls(tab):
     graph = runs.line(runs.note("only"), checkpointer=InMemorySaver())
     config = {"configurable": {"thread_id": "1"}}
     first = record(graph, {}, config)
     graph.update_state(config, {"count": 7})
-    player = show(page, record(graph, None, config, after=first))
+    player = show(tab, record(graph, None, config, after=first))
     go(player, 1)
     expect(row(player, "count")).to_contain_text("edited7")
     expect(player.locator(".notice.finished")).to_have_count(2)
 
 
-def test_retries_cache_hits_dropped_keys_and_failures_show_on_their_steps(page):
-    player = show(page, runs.troubled())
+def test_retries_cache_hits_dropped_keys_and_failures_show_on_their_steps(tab):
+    player = show(tab, runs.troubled())
     expect(player.locator(".notices")).to_contain_text("This run fails in step 4")
     shown = ["retried after ConnectionError: no line", "cached", "cuont", "ZeroDivisionError"]
     for number, text in enumerate(shown, 1):
@@ -110,32 +110,32 @@ def test_retries_cache_hits_dropped_keys_and_failures_show_on_their_steps(page):
     expect(player.locator(".notice.mistake")).to_contain_text("cuont")
 
 
-def test_clashing_writes_show_the_exception_beside_the_finding(page):
-    player = show(page, runs.clash())
+def test_clashing_writes_show_the_exception_beside_the_finding(tab):
+    player = show(tab, runs.clash())
     player.get_by_role("button", name="Go there").click()
     expect(row(player, "value")).to_contain_text("not merged: left, right")
     expect(player.locator(".notice.failed")).to_contain_text("InvalidUpdateError")
     expect(player.locator(".notice.mistake")).to_contain_text("reducer")
 
 
-def test_a_stopped_run_says_so_and_so_does_what_went_unseen(page):
+def test_a_stopped_run_says_so_and_so_does_what_went_unseen(tab):
     trace = runs.loop(cap=50, max_steps=3)
     trace.data["runs"][0]["steps"][2]["unseen"] = ["A call in another thread."]
-    player = show(page, trace)
+    player = show(tab, trace)
     go(player, 3)
     expect(player.locator(".notice.stopped")).to_contain_text("max_steps")
     expect(player.locator(".notices")).to_contain_text("Not seen. A call in another thread.")
 
 
-def test_a_write_that_hands_back_a_long_list_is_spelt_out(page):
+def test_a_write_that_hands_back_a_long_list_is_spelt_out(tab):
     graph = runs.line(("grow", lambda state: {"value": [*state["value"], "new"]}))
-    player = show(page, record(graph, {"value": [f"item {n}" for n in range(200)]}))
+    player = show(tab, record(graph, {"value": [f"item {n}" for n in range(200)]}))
     go(player, 1)
     expect(player.locator(".card")).to_contain_text('["item 0", "item 1"')
     expect(row(player, "value").locator(".fresh")).to_have_text('"new"')
 
 
-def test_each_kind_of_change_is_replayed_forwards_and_backwards(page):
+def test_each_kind_of_change_is_replayed_forwards_and_backwards(tab):
     values = [
         {"constructor": 1},
         {"constructor": 2, "b": 3},
@@ -147,39 +147,39 @@ def test_each_kind_of_change_is_replayed_forwards_and_backwards(page):
     graph = runs.line(*((f"n{n}", lambda state, it=it: {"value": it}) for n, it in enumerate(values)))
     trace = record(graph, {})
     assert {"merge", "splice", "append"} < {it["op"] for step in trace.steps for it in step.data["changes"]}
-    player = show(page, trace)
+    player = show(tab, trace)
     for number, value in reversed(list(enumerate(values, 1))):
         go(player, number)
         expect(row(player, "value").locator(".landing")).to_have_text(json.dumps(value))
 
 
-def test_an_overwrite_is_not_put_down_to_the_reducer(page):
+def test_an_overwrite_is_not_put_down_to_the_reducer(tab):
     graph = runs.line(("reset", lambda state: {"log": Overwrite(["fresh"])}))
-    player = show(page, record(graph, {"log": ["old"]}))
+    player = show(tab, record(graph, {"log": ["old"]}))
     go(player, 1)
     expect(row(player, "log").locator(".tag")).to_have_text("Overwrite")
     expect(row(player, "log").locator(".landing")).to_have_text('["fresh"]')
 
 
-def test_a_step_that_was_not_merged_does_not_reach_the_end(page):
-    player = show(page, record(runs.line(("put", lambda state: {"log": "no list"})), {"log": []}))
+def test_a_step_that_was_not_merged_does_not_reach_the_end(tab):
+    player = show(tab, record(runs.line(("put", lambda state: {"log": "no list"})), {"log": []}))
     go(player, 1)
     expect(player.locator(".notice.failed")).to_be_visible()
     assert lit(player) == ["put"]
 
 
-def test_a_model_call_by_a_router_on_start_is_counted_and_opens(page):
+def test_a_model_call_by_a_router_on_start_is_counted_and_opens(tab):
     model = GenericFakeChatModel(messages=iter(["only"]))
     builder = StateGraph(runs.State).add_node(*runs.note("only"))
     builder.add_conditional_edges(START, lambda state: model.invoke("Which?").content, ["only"])
-    player = show(page, record(builder.compile(), {"count": 1}))
+    player = show(tab, record(builder.compile(), {"count": 1}))
     expect(player.locator(".usage")).to_contain_text("1 model call")
     player.get_by_role("button", name="call to").click()
     expect(player.get_by_role("dialog")).to_contain_text("Which?")
 
 
-def test_in_a_panel_a_new_run_opens_where_the_last_one_was(page):
-    player = show(page, runs.loop(2))
+def test_in_a_panel_a_new_run_opens_where_the_last_one_was(tab):
+    player = show(tab, runs.loop(2))
     player.evaluate("player => player.parentNode.classList.add('widget-interact')")
     for position, cap, expected in [(3, 3, 3), (6, 4, 8), (5, 1, 2)]:
         go(player, position)

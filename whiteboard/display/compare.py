@@ -1,19 +1,28 @@
 """compare: runs side by side, with the place where they part."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
 from html import escape
 from itertools import zip_longest
 from typing import Any
 
 from whiteboard.boards import apply
-from whiteboard.display.exhibit import Scene
+from whiteboard.display.displayable import Payload
 from whiteboard.display.picker import Picker
-from whiteboard.display.playback import Playback, moments, require_trace
+from whiteboard.display.trace_player import TracePlayer, require_trace, top_level_steps
 from whiteboard.narration import names_of
 from whiteboard.plain_trace import PlainTrace
 from whiteboard.schema import Board, TraceData, Value
 
-Difference = dict[str, Any]  # position, text, and the keys to mark
+
+@dataclass(frozen=True)
+class Difference:
+    """A place to mark in a comparison. Step 0 is the input."""
+
+    step: int
+    text: str
+    keys: Sequence[str] = ()
 
 
 def _without_ids(value: Value) -> Value:
@@ -28,22 +37,21 @@ def _without_ids(value: Value) -> Value:
     return {key: _without_ids(item) for key, item in value.items()}
 
 
-def _keys_that_differ(left: Board, right: Board) -> list[str]:
+def _state_difference(step: int, left: Board, right: Board) -> Difference | None:
     def same(key: str) -> bool:
         return left[key] == right[key] or _without_ids(left[key]) == _without_ids(right[key])
 
-    return [key for key in left | right if key not in left or key not in right or not same(key)]
+    keys = [key for key in left | right if key not in left or key not in right or not same(key)]
+    states = f"After step {step} the states" if step else "The starting states"
+    where = "" if "__root__" in keys else f" in {', '.join(keys)}"
+    return Difference(step, f"{states} differ{where}.", keys) if keys else None
 
 
-def _first_board_difference(left: TraceData, right: TraceData) -> Difference | None:
+def _first_state_difference(left: TraceData, right: TraceData) -> Difference | None:
     inputs = [apply({}, data["runs"][0]["opening"]["changes"]) for data in (left, right)]
-    if keys := _keys_that_differ(*inputs):
-        return {"position": 0, "keys": keys, "text": f"The starting boards differ in {', '.join(keys)}."}
-    for (_, one), (_, other) in zip(moments(left), moments(right), strict=False):
-        if keys := _keys_that_differ(one.after, other.after):
-            text = f"After step {one.number} the boards differ in {', '.join(keys)}."
-            return {"position": one.number, "keys": keys, "text": text}
-    return None
+    pairs = zip(top_level_steps(left), top_level_steps(right), strict=False)
+    later = (_state_difference(one.number, one.after, other.after) for (_, one), (_, other) in pairs)
+    return _state_difference(0, *inputs) or next(filter(None, later), None)
 
 
 def _first_path_difference(traces: Mapping[str, PlainTrace]) -> Difference | None:
@@ -51,48 +59,64 @@ def _first_path_difference(traces: Mapping[str, PlainTrace]) -> Difference | Non
     for number, pair in enumerate(zip_longest(*paths), 1):
         if pair[0] != pair[1]:
             sides = [
-                f"“{label}” " + ("has ended" if nodes is None else f"runs {names_of(nodes)}")
+                f"“{label}” " + ("has ended" if nodes is None else f"runs {names_of(nodes) or 'no node'}")
                 for label, nodes in zip(traces, pair, strict=True)
             ]
-            return {"position": number, "keys": [], "text": f"In step {number}, {' and '.join(sides)}."}
+            return Difference(number, f"In step {number}, {' and '.join(sides)}.")
     if len({trace.status for trace in traces.values()}) > 1:
         endings = " and ".join(f"“{label}” {trace.status}" for label, trace in traces.items())
-        return {"position": len(paths[0]), "keys": [], "text": f"In the end, {endings}."}
+        return Difference(len(paths[0]), f"In the end, {endings}.")
     return None
 
 
-class Pair(Picker):
-    def __init__(self, traces: Mapping[str, PlainTrace]) -> None:
-        super().__init__({label: Playback(trace) for label, trace in traces.items()})
-        path = _first_path_difference(traces)
-        board = _first_board_difference(*(trace.data for trace in traces.values()))
-        # Boards that differ first do not say where the paths part, so that is marked as well.
-        if path and board and path["position"] <= board["position"]:
-            board = None
-        self._differences = [difference for difference in (board, path) if difference]
+class Comparison(Picker):
+    def __init__(self, traces: Mapping[str, PlainTrace], first_difference: Difference | None) -> None:
+        super().__init__({label: TracePlayer(trace) for label, trace in traces.items()})
+        self._traces, self._given = traces, first_difference
+
+    @cached_property
+    def differences(self) -> list[Difference]:
+        if self._given:
+            return [self._given]
+        path = _first_path_difference(self._traces)
+        state = _first_state_difference(*(trace.data for trace in self._traces.values()))
+        # States that differ first do not say where the paths part, so that is marked as well.
+        if path and state and path.step <= state.step:
+            state = None
+        return [difference for difference in (state, path) if difference]
 
     def _verdict(self) -> str:
-        texts = " ".join(difference["text"] for difference in self._differences)
-        return f"First difference: {texts}" if texts else "No difference: the same steps and the same boards."
+        texts = " ".join(difference.text for difference in self.differences)
+        return f"First difference: {texts}" if texts else "No difference: the same steps and the same states."
 
     def __repr__(self) -> str:
         return f"{self._verdict()}\n\n{super().__repr__()}"
 
-    def scene(self) -> Scene:
-        return {"kind": "pair", "sides": super().scene()["choices"], "differences": self._differences}
+    def payload(self) -> Payload:
+        sides = [
+            {"label": label, "payload": TracePlayer(trace).payload()} for label, trace in self._traces.items()
+        ]
+        differences = [asdict(difference) for difference in self.differences]
+        return {"kind": "comparison", "sides": sides, "differences": differences, "given": bool(self._given)}
 
     def still(self) -> str:
         return f"<p>{escape(self._verdict())}</p>{super().still()}"
 
 
-def compare(traces: Mapping[Any, PlainTrace]) -> Picker:
-    """Two runs side by side and stepped together. More than two become a picker."""
+def compare(traces: Mapping[Any, PlainTrace], *, first_difference: Difference | None = None) -> Picker:
+    """Two runs side by side and stepped together. More than two become a picker.
+
+    A caller who knows better than the plain comparison where two runs part passes `first_difference`.
+    """
     example = 'compare({"before": one_trace, "after": another})'
     if not isinstance(traces, Mapping):
         raise TypeError(f"compare needs a dict of labels and traces, as in {example}.")
     labelled = {str(label): require_trace(trace, f"compare's {label!r}") for label, trace in traces.items()}
     if len(labelled) < 2:
         raise ValueError(f"compare needs at least two traces, as in {example}.")
+    last = max(len(trace.steps) for trace in labelled.values())
+    if first_difference and (len(labelled) > 2 or not 0 <= first_difference.step <= last):
+        raise ValueError(f"first_difference needs exactly two traces, and a step from 0 to {last}.")
     if len(labelled) == 2:
-        return Pair(labelled)
-    return Picker({label: Playback(trace) for label, trace in labelled.items()})
+        return Comparison(labelled, first_difference)
+    return Picker({label: TracePlayer(trace) for label, trace in labelled.items()})

@@ -3,8 +3,8 @@
 from html import escape
 
 from whiteboard.display.assets import player_script
-from whiteboard.display.exhibit import Bundle
-from whiteboard.display.playback import Playback
+from whiteboard.display.displayable import Bundle, sendable
+from whiteboard.display.trace_player import TracePlayer
 from whiteboard.plain_trace import PlainTrace
 
 __all__ = ["mimebundle", "page", "player_script"]
@@ -25,11 +25,10 @@ _PAGE = """<!doctype html>
 
 
 def mimebundle(trace: PlainTrace) -> Bundle:
-    return Playback(trace)._repr_mimebundle_()
+    return TracePlayer(trace)._repr_mimebundle_()
 
 
 def page(trace: PlainTrace) -> str:
     """One HTML file that plays the trace and asks for nothing else."""
     title = escape(trace.data["graphs"][0]["name"])
-    text = _PAGE.format(title=title, player=Playback(trace).html("live"))
-    return text.encode(errors="backslashreplace").decode()
+    return _PAGE.format(title=sendable(title), player=TracePlayer(trace).html("live"))

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from html import escape
 
-from whiteboard.display.exhibit import Exhibit, Scene
+from whiteboard.display.displayable import Displayable, Payload
 
 
-class Picker(Exhibit):
-    def __init__(self, choices: Mapping[str, Exhibit], title: str = "Run") -> None:
+class Picker(Displayable):
+    def __init__(self, choices: Mapping[str, Displayable], title: str = "Run") -> None:
         self._choices, self._title = choices, title
 
     def __repr__(self) -> str:
@@ -16,8 +16,8 @@ class Picker(Exhibit):
     def statuses(self) -> list[str]:
         return [status for choice in self._choices.values() for status in choice.statuses()]
 
-    def scene(self) -> Scene:
-        choices = [{"label": label, "scene": choice.scene()} for label, choice in self._choices.items()]
+    def payload(self) -> Payload:
+        choices = [{"label": label, "payload": choice.payload()} for label, choice in self._choices.items()]
         return {"kind": "picker", "title": self._title, "choices": choices}
 
     def still(self) -> str:

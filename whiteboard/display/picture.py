@@ -4,7 +4,7 @@ from typing import Any
 
 from whiteboard.adapter.shape import shapes_of
 from whiteboard.display import still
-from whiteboard.display.exhibit import Exhibit, Scene, preformatted
+from whiteboard.display.displayable import Displayable, Payload, preformatted
 from whiteboard.display.layout import both_ways
 from whiteboard.schema import END, START, Edge, Shape
 
@@ -27,7 +27,7 @@ def _caveats(shape: Shape) -> list[str]:
     ]
 
 
-class Picture(Exhibit):
+class Picture(Displayable):
     def __init__(self, shapes: list[Shape]) -> None:
         self._shapes = shapes
 
@@ -41,7 +41,7 @@ class Picture(Exhibit):
         nodes = ", ".join(node["name"] for node in shape["nodes"])
         return "\n".join([f"Graph with nodes: {nodes}", *map(_arrow_line, shape["edges"]), *_caveats(shape)])
 
-    def scene(self) -> Scene:
+    def payload(self) -> Payload:
         return {
             "kind": "picture",
             "graphs": [shape | {"caveats": _caveats(shape)} for shape in self._shapes],

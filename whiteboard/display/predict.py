@@ -6,8 +6,8 @@ from itertools import islice
 from whiteboard.boards import written_in_full
 from whiteboard.codec import tag
 from whiteboard.display import still
-from whiteboard.display.exhibit import Exhibit, Scene, preformatted
-from whiteboard.display.playback import Playback, moments, require_trace
+from whiteboard.display.displayable import Displayable, Payload, preformatted
+from whiteboard.display.trace_player import TracePlayer, require_trace, top_level_steps
 from whiteboard.narration import names_of
 from whiteboard.plain_trace import PlainTrace
 from whiteboard.schema import Shape, Value
@@ -83,17 +83,17 @@ def _how_it_changed(key: str, moment: PlacedStep) -> list[str]:
     return [_ADDED if grew else _OTHER]
 
 
-class Prediction(Exhibit):
+class Prediction(Displayable):
     def __init__(self, trace: PlainTrace, number: int, key: str | None) -> None:
-        self._playback, self._number, self._key = Playback(trace), number, key
-        self._run, moment = next(islice(moments(trace.data), number - 1, None))
+        self._player, self._number, self._key = TracePlayer(trace), number, key
+        self._run, moment = next(islice(top_level_steps(trace.data), number - 1, None))
         self._moment = moment if key == _WHOLE else _by_its_own_keys(moment)
         self._shape = trace.data["graphs"][self._run["graph"]]
         self._nodes = trace.steps[number - 1].nodes
         declared = [it["name"] for it in self._shape["keys"]]
         keys = dict.fromkeys([*declared, *self._moment.before, *self._moment.after, *_dropped(self._moment)])
         if key is not None and key not in keys:
-            raise ValueError(f"The board has no key {key!r}. Its keys are: {', '.join(keys) or 'none'}.")
+            raise ValueError(f"The state has no key {key!r}. Its keys are: {', '.join(keys) or 'none'}.")
 
     def _text(self) -> str:
         if self._key is None:
@@ -101,8 +101,8 @@ class Prediction(Exhibit):
         who = f"{names_of(self._nodes) or 'no node'} {'run' if len(self._nodes) > 1 else 'runs'}"
         return f"In step {self._number}, {who}. What will `{self._key}` hold afterwards?"
 
-    def _who_runs(self) -> Scene:
-        steps = self._playback.trace.steps
+    def _who_runs(self) -> Payload:
+        steps = self._player.trace.steps
         ran = sorted({name for step in steps for name in step.nodes})
         right = list(dict.fromkeys(self._nodes))
         return {
@@ -112,11 +112,11 @@ class Prediction(Exhibit):
             "answer": (" and ".join(f"`{name}`" for name in right) or "No node runs") + ".",
         }
 
-    def _what_it_holds(self, key: str) -> Scene:
+    def _what_it_holds(self, key: str) -> Payload:
         moment = self._moment
         new = moment.after.get(key, _ABSENT)
         failed = moment.step.get("unmerged") and self._run["ending"]["status"] == "failed"
-        holds = f"`{key}` is not on the board." if new is _ABSENT else f"`{key}` holds `{show(new, 90)}`."
+        holds = f"`{key}` is not in the state." if new is _ABSENT else f"`{key}` holds `{show(new, 90)}`."
         typed = new is _ABSENT or _is_typeable(new)
         question = {
             "options": [_SAME, _FAILS] if typed else [_SAME, _REPLACED, _ADDED, _OTHER, _FAILS],
@@ -131,12 +131,12 @@ class Prediction(Exhibit):
         return f"Predict: {self._text()}"
 
     def statuses(self) -> list[str]:
-        return self._playback.statuses()
+        return self._player.statuses()
 
-    def scene(self) -> Scene:
+    def payload(self) -> Payload:
         question = self._who_runs() if self._key is None else self._what_it_holds(self._key)
         question |= {"step": self._number, "key": self._key, "text": self._text()}
-        return self._playback.scene() | {"kind": "prediction", "question": question}
+        return self._player.payload() | {"kind": "prediction", "question": question}
 
     def still(self) -> str:
         picture = still.svg(still.fitting_layout(self._shape), (), {})

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from contextvars import copy_context
 from typing import Any
 
-from whiteboard.display.exhibit import SETTING
+from whiteboard.display.displayable import SETTING
 from whiteboard.narration import names_of
 
 _PATIENCE = 0.5  # seconds before anything shows

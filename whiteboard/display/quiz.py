@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from string import ascii_lowercase
 
-from whiteboard.display.exhibit import Exhibit, Scene
+from whiteboard.display.displayable import Displayable, Payload
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Question:
             raise ValueError(f"Mark the right option of {self.text!r} with correct=True.")
 
 
-class Quiz(Exhibit):
+class Quiz(Displayable):
     """Text between `backticks` shows as code."""
 
     def __init__(self, questions: Sequence[Question]) -> None:
@@ -41,5 +41,5 @@ class Quiz(Exhibit):
             lines += [f"   {ascii_lowercase[n]}) {option.text}" for n, option in enumerate(question.options)]
         return "\n".join(lines)
 
-    def scene(self) -> Scene:
+    def payload(self) -> Payload:
         return {"kind": "quiz", "questions": [asdict(question) for question in self.questions]}

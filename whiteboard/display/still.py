@@ -10,6 +10,7 @@ from whiteboard.schema import END, START, Edge, Shape
 
 _INK, _FAINT, _TAKEN, _TINT = "#1c2433", "#7d8799", "#2457d6", "#eaf0ff"
 _WIDEST = 900
+_DARK_STYLE = "<style>@media(prefers-color-scheme:dark){:root{filter:invert(.93)hue-rotate(180deg)}}</style>"
 
 
 def _text(words: str, x: float, y: float, size: int, colour: str) -> str:
@@ -67,5 +68,6 @@ def svg(layout: Layout, taken: Collection[tuple[str, str]], steps: Mapping[str, 
 
 
 def image(picture: str, description: str) -> str:
-    data = b64encode(picture.encode()).decode()
+    """An SVG drawn for a white page, as a tag. It turns dark where the page's `color-scheme` is dark."""
+    data = b64encode(picture.replace("</svg>", f"{_DARK_STYLE}</svg>").encode()).decode()
     return f'<img alt="{escape(description)}" style="max-width:100%" src="data:image/svg+xml;base64,{data}">'

@@ -6,20 +6,20 @@ from whiteboard import compare
 
 
 def differences(one, other):
-    return [(it["position"], it["text"]) for it in compare({"a": one, "b": other}).scene()["differences"]]
+    return [(it.step, it.text) for it in compare({"a": one, "b": other}).differences]
 
 
 def test_message_ids_are_no_difference():
     assert repr(compare({"a": runs.chat(), "b": runs.chat()})).startswith("No difference")
 
 
-def test_the_same_path_with_another_board():
-    assert differences(runs.holding(1), runs.holding(2)) == [(1, "After step 1 the boards differ in value.")]
+def test_the_same_path_with_another_state():
+    assert differences(runs.holding(1), runs.holding(2)) == [(1, "After step 1 the states differ in value.")]
 
 
 def test_other_inputs_and_then_another_path():
     assert differences(runs.loop(1, question="x"), runs.loop(2)) == [
-        (0, "The starting boards differ in question."),
+        (0, "The starting states differ in question."),
         (2, "In step 2, “a” runs answer and “b” runs rewrite."),
     ]
 
@@ -33,7 +33,7 @@ def test_one_run_ends_sooner():
 def test_three_runs_are_a_picker_with_every_transcript():
     traces = {cap: runs.loop(cap) for cap in (1, 2, 3)}
     shown = Output(compare(traces))
-    assert [choice["label"] for choice in shown.scene["choices"]] == ["1", "2", "3"]
+    assert [choice["label"] for choice in shown.payload["choices"]] == ["1", "2", "3"]
     assert all(repr(trace) in shown.plain for trace in traces.values())
 
 

@@ -33,7 +33,7 @@ def test_the_three_forms(monkeypatch, name):
     assert len(still.html) < 12_000
     assert still.html == output(monkeypatch, "still", EVERYTHING[name]).html
 
-    assert export.scene and "script" not in export.tags
+    assert export.payload and "script" not in export.tags
 
 
 def test_an_unknown_form_is_refused(monkeypatch):
@@ -60,5 +60,5 @@ def test_any_text_survives_as_a_name_or_a_value(text):
     trace = runs.record(runs.line((text, lambda state: {"value": text})), {})
     shown = Output(trace)
     assert shown.tags[1:] == ["img", "pre", "script"]
-    assert shown.scene["trace"]["graphs"] == trace.data["graphs"]
+    assert shown.payload["trace"]["graphs"] == trace.data["graphs"]
     assert shown.html.encode()

@@ -37,14 +37,14 @@ def replacing(old, new):
     ],
 )
 def test_the_answer_and_its_reason_come_from_the_trace(make, step, key, right, said):
-    question = predict(make(), step, key).scene()["question"]
+    question = predict(make(), step, key).payload()["question"]
     assert question["right"] == [right]
     assert right in question["options"]
     assert said in question["reason"]
 
 
 def test_steps_count_across_the_whole_timeline():
-    assert predict(runs.paused_and_forked(), 4).scene()["question"]["right"] == ["pay"]
+    assert predict(runs.paused_and_forked(), 4).payload()["question"]["right"] == ["pay"]
 
 
 @pytest.mark.parametrize(
@@ -84,5 +84,5 @@ def test_a_question_needs_a_choice_and_a_right_option():
 
 def test_a_plain_dict_state_is_asked_about_by_its_keys():
     trace = record(runs.line(("put", lambda state: {"b": 2}), state=dict), {"a": 1})
-    assert predict(trace, 1, "b").scene()["question"]["value"] == 2
-    assert predict(trace, 1, "a").scene()["question"]["answer"] == "`a` is not on the board."
+    assert predict(trace, 1, "b").payload()["question"]["value"] == 2
+    assert predict(trace, 1, "a").payload()["question"]["answer"] == "`a` is not in the state."

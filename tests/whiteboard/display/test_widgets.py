@@ -44,8 +44,8 @@ def test_controls_must_match_the_function():
 
 def exported_labels(monkeypatch, **controls):
     monkeypatch.setenv("WHITEBOARD_DISPLAY", "export")
-    scene = Output(explore(lambda **values: runs.holding(values), **controls)).scene
-    return [choice["label"] for choice in scene["choices"]]
+    payload = Output(explore(lambda **values: runs.holding(values), **controls)).payload
+    return [choice["label"] for choice in payload["choices"]]
 
 
 def test_an_export_records_each_option_the_default_first(monkeypatch):

@@ -1,5 +1,9 @@
 // The whiteboard: every key, and for those that a step touched, how the new value came about.
 
+import { attrs, breakable, foldedItems, foldedText, h, keyName, plural, tag } from "./dom.js";
+import { brief, isChat, isDict, summary } from "./repr.js";
+import { drawValue } from "./values.js";
+
 function writesByKey(tasks, part) {
   const writes = tasks.flatMap((task) => (task[part] ?? []).map(([key, value]) => ({ key, value, node: task.node })));
   return Map.groupBy(writes, (write) => write.key);
@@ -13,35 +17,33 @@ function freshRange(change, old, value) {
   return old === undefined || old?.length === 0 ? [0, value.length] : null;
 }
 
-const summary = (value, limit) => (isChat(value) && value.length > 1 ? plural(value.length, "message") : brief(value, limit));
-
-const drawLanding = (value, look, fresh) => h(`div.landing.${fresh?.[1] > fresh?.[0] ? "" : "whole"}`, drawValue(value, look, fresh));
+const drawLanding = (value, detail, fresh) => h(`div.landing.${fresh?.[1] > fresh?.[0] ? "" : "whole"}`, drawValue(value, detail, fresh));
 
 // The merge, set out like a sum: the old value, each writer's update, and what the reducer made of them.
-function drawMerge({ old, value, writes, reducer, fresh }, look) {
+function drawMerge({ old, value, writes, reducer, fresh }, detail) {
   const line = (label, kind, content) => [h(`span.term.${kind}`, breakable(label)), h(`div.${kind}`, content)];
-  const width = Math.min(look.chars, 90);
+  const width = Math.min(detail.chars, 90);
   const overwritten = writes.some((write) => write.value?.$ === "overwrite");
   // New messages are spelt out in the chat just below.
   const counted = (it) => (fresh && isChat(it) && it.every((each) => each.role) ? plural(it.length, "message") : summary(it, width));
   const write = (n) => h("div.line", line(writes[n].node, "update", h("span", counted(writes[n].value))));
   const name = overwritten ? "Overwrite" : reducer;
-  const result = drawLanding(value, look, fresh);
-  if (!look.sums) return [tag(name, "reducer"), result];
+  const result = drawLanding(value, detail, fresh);
+  if (!detail.sums) return [tag(name, "reducer"), result];
   const tall = Boolean(result.querySelector(".chat, .items"));
   return h("div.merge",
     old !== undefined && line("was", "was", h("span", isChat(old) ? plural(old.length, "message") : summary(old, width))),
-    foldedItems(writes.length, 0, Math.max(2, look.cards), write),
+    foldedItems(writes.length, 0, Math.max(2, detail.cards), write),
     h("div.rule"), h("span.term", tag(name, "reducer")), tall && h("span.faint", "makes"),
     h(`div.${tall ? "below" : "sum"}`, result));
 }
 
-function drawReplacement({ old, value, label, fresh }, look) {
-  const before = old !== undefined && look.sums && h("del", summary(old, Math.min(look.chars, 60)));
-  return [tag(label), before, before && h("span.faint", " → "), drawLanding(value, look, fresh)];
+function drawReplacement({ old, value, label, fresh }, detail) {
+  const before = old !== undefined && detail.sums && h("del", summary(old, Math.min(detail.chars, 60)));
+  return [tag(label), before, before && h("span.faint", " → "), drawLanding(value, detail, fresh)];
 }
 
-function drawBoard({ shape, frame, before, after, calm, asked, marked }, look) {
+export function drawBoard({ shape, frame, before, after, calm, asked, marked }, detail) {
   const step = calm ? null : frame.step;
   const tasks = step?.tasks ?? [];
   const writes = writesByKey(tasks, "writes");
@@ -64,36 +66,36 @@ function drawBoard({ shape, frame, before, after, calm, asked, marked }, look) {
     const written = writes.get(name) ?? [];
     const held = (quiet) => {
       if (after.has(name)) return drawValue(value, quiet, Array.isArray(value) && [value.length, value.length]);
-      return key && "default" in key ? [tag("default"), drawValue(key.default, quiet)] : h("i.faint", "not set");
+      return key && "default" in key ? [tag("default"), drawValue(key.default, quiet)] : h("i.faint.unset", "not set");
     };
-    if (name === asked) return row(name, "asked", key?.reducer && tag(key.reducer, "reducer"), held(look));
+    if (name === asked) return row(name, "asked", key?.reducer && tag(key.reducer, "reducer"), held(detail));
     if (given.has(name) && after.has(name)) {
       const opening = given.get(name);
       const label = frame.step && opening.edited ? "edited" : opening.carried?.includes(name) ? "from the thread" : "input";
       // A key with a reducer starts out empty, without anybody having given it.
       const empty = !frame.step && key?.reducer && isDict(opening.value) && !Object.hasOwn(opening.value, name);
-      if (empty && label === "input") return row(name, "resting", held(look));
-      if (label === "from the thread") return resting.set(name, row(name, "", tag(label), held({ ...look, ...look.quiet }))).get(name);
-      return row(name, "written", drawReplacement({ old, value, label }, look));
+      if (empty && label === "input") return row(name, "resting", held(detail));
+      if (label === "from the thread") return resting.set(name, row(name, "", tag(label), held({ ...detail, ...detail.quiet }))).get(name);
+      return row(name, "written", drawReplacement({ old, value, label }, detail));
     }
     if (step?.unmerged && written.length && !changes.has(name)) {
       const clash = frame.run.ending.error?.key === name;
       const writers = [...new Set(written.map((write) => write.node))].join(", ");
-      return row(name, clash ? "refused" : "resting", tag(`not merged: ${writers}`, clash ? "bad" : "warn"), held(look));
+      return row(name, clash ? "refused" : "resting", tag(`not merged: ${writers}`, clash ? "bad" : "warn"), held(detail));
     }
     if (changes.has(name) && !after.has(name)) return row(name, "written", tag("removed"), h("del", summary(old, 60)));
     if (written.length && key?.reducer) {
       const fresh = freshRange(changes.get(name), old, value);
-      return row(name, "written", drawMerge({ old, value, writes: written, reducer: key.reducer, fresh }, look));
+      return row(name, "written", drawMerge({ old, value, writes: written, reducer: key.reducer, fresh }, detail));
     }
     if (changes.has(name)) {
       const label = !written.length && mutated.has(name) ? "changed in place" : before.has(name) ? "replaced" : "new";
       const fresh = old?.length > 0 || isChat(value) ? freshRange(changes.get(name), old, value) : null;
-      return row(name, "written", drawReplacement({ old, value, label, fresh }, look));
+      return row(name, "written", drawReplacement({ old, value, label, fresh }, detail));
     }
-    if (written.length) return row(name, "written.same", drawReplacement({ value, label: "same value" }, look));
-    if (reopened.has(name) && after.has(name)) return row(name, "", tag(frame.run.opening.edited ? "edited" : frame.run.opening.kind), held(look));
-    return resting.set(name, row(name, "resting", held({ ...look, ...look.quiet }))).get(name);
+    if (written.length) return row(name, "written.same", drawReplacement({ value, label: "same value" }, detail));
+    if (reopened.has(name) && after.has(name)) return row(name, "", tag(frame.run.opening.edited ? "edited" : frame.run.opening.kind), held(detail));
+    return resting.set(name, row(name, "resting", held({ ...detail, ...detail.quiet }))).get(name);
   };
 
   const names = [...new Set([...declared.keys(), ...after.keys(), ...changes.keys()])];
@@ -102,7 +104,7 @@ function drawBoard({ shape, frame, before, after, calm, asked, marked }, look) {
   const readers = [...shape.nodes.filter((it) => frame.nodes.has(it.name)), ...shape.routers.filter((it) => frame.nodes.has(it.source))];
   const wanted = new Set([...marked, ...readers.flatMap((it) => it.reads ?? [])]);
   const rank = (name) => (after.has(name) ? 1 + wanted.has(name) : 0);
-  const folded = new Set([...resting.keys()].sort((one, other) => rank(other) - rank(one)).slice(look.resting));
+  const folded = new Set([...resting.keys()].sort((one, other) => rank(other) - rank(one)).slice(detail.resting));
   const rows = drawn.filter((_, n) => !folded.has(names[n]));
   for (const [name, [write]] of writesByKey(tasks, "dropped")) {
     rows.push(row(name, "refused", tag("dropped: no such key", "bad"), h("del", brief(write.value, 60))));
@@ -110,7 +112,7 @@ function drawBoard({ shape, frame, before, after, calm, asked, marked }, look) {
   for (const name of (frame.opens && !calm && frame.run.opening.dropped) || []) {
     rows.push(row(name, "refused", tag("dropped from the input", "bad")));
   }
-  if (folded.size) rows.push(h("div.others.faint", "also: ", h("span.atom", foldedText([...folded].join(", "), look.chars + 20))));
-  const empty = shape.kind === "functional" ? "There is no shared board here: a task returns its value to its caller." : "Nothing is on the board.";
+  if (folded.size) rows.push(h("div.others.faint", "also: ", h("span.atom", foldedText([...folded].join(", "), detail.chars + 20))));
+  const empty = shape.kind === "functional" ? "There is no shared state here: a task returns its value to its caller." : "The state is empty.";
   return rows.length ? rows : h("i.others.faint", empty);
 }

@@ -1,11 +1,14 @@
 // Messages as a chat. A tool call and its result carry the same number.
 
-function drawCall(call, number, look) {
+import { breakable, foldedItems, foldedText, h, tag } from "./dom.js";
+import { atomOf, brief, isDict, textOf } from "./repr.js";
+
+function drawCall(call, number, detail) {
   const args = isDict(call.args) ? Object.entries(call.args).map(([name, value]) => `${name}=${brief(value, 2000)}`) : [brief(call.args, 2000)];
-  return h("div.call", h("span.pairing", number), h("span.atom", foldedText(`${call.name}(${args.join(", ")})`, look.chars, breakable)));
+  return h("div.call", h("span.pairing", number), h("span.atom", foldedText(`${call.name}(${args.join(", ")})`, detail.chars, breakable)));
 }
 
-function drawChat(messages, look, fresh = null) {
+export function drawChat(messages, detail, fresh = null) {
   // Ids may repeat from turn to turn, so a result belongs to the latest call with its id.
   const latest = new Map();
   const numbers = new Map();
@@ -30,12 +33,12 @@ function drawChat(messages, look, fresh = null) {
       call && h("span.pairing", numbers.get(call)),
       tool && h("span.atom.label", `${tool} → `),
       message.status === "error" && [tag("error", "bad"), " "],
-      text ? foldedText(text, look.chars) : !message.tool_calls?.length && h("i.faint", "empty"),
-      (message.tool_calls ?? []).map((each) => drawCall(each, numbers.get(each), look)));
+      text ? foldedText(text, detail.chars) : !message.tool_calls?.length && h("i.faint", "empty"),
+      (message.tool_calls ?? []).map((each) => drawCall(each, numbers.get(each), detail)));
     return h(`div.message.${role}`, h("span.role", isFresh && "+ ", message.role), bubble);
   };
 
   const to = fresh && fresh[1] > 0 ? fresh[1] : messages.length;
-  const from = Math.max(0, to - look.messages);
-  return h("div.chat", foldedItems(messages.length, from, from + look.messages, drawMessage));
+  const from = Math.max(0, to - detail.messages);
+  return h("div.chat", foldedItems(messages.length, from, from + detail.messages, drawMessage));
 }

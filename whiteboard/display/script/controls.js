@@ -1,8 +1,10 @@
 // The bar of buttons and the scrubber. It is above the stage, so it stays put as the board grows.
 
+import { attrs, button, h, icon, refill } from "./dom.js";
+
 const MOST_DOTS = 40;
 
-class Controls {
+export class Controls {
   constructor(host) {
     const control = (name, label, action) => {
       const element = button(`control.${name}`, action, icon(name));
@@ -49,16 +51,18 @@ class Controls {
 }
 
 // A few short choices are buttons; more are a menu.
-function drawPicker({ title, choices }, pick) {
-  const labels = choices.map((choice) => choice.label);
-  if (labels.length > 6 || labels.join("").length > 64) {
-    const menu = h("select", attrs({ "aria-label": title, change: () => pick(menu.selectedIndex) }), labels.map((label) => h("option", label || '""')));
-    return h("div.picker", h("span.faint", title), menu);
+export class Picker {
+  constructor({ title, choices }, pick) {
+    const labels = choices.map((choice) => choice.label || '""');
+    if (labels.length > 6 || labels.join("").length > 64) {
+      this.menu = h("select", attrs({ "aria-label": title, change: () => pick(this.menu.selectedIndex) }), labels.map((label) => h("option", label)));
+    }
+    this.buttons = this.menu ? [] : labels.map((label, index) => button("option", () => pick(index), label));
+    this.root = h("div.picker", attrs({ role: "group", "aria-label": !this.menu && title }), h("span.faint", title), this.menu, this.buttons);
   }
-  const controls = labels.map((label, index) => button("option", () => {
-    controls.forEach((control, n) => (control.ariaPressed = n === index));
-    pick(index);
-  }, label || '""'));
-  controls.forEach((control, n) => (control.ariaPressed = n === 0));
-  return h("div.picker", attrs({ role: "group", "aria-label": title }), h("span.faint", title), controls);
+
+  show(choice) {
+    if (this.menu) this.menu.selectedIndex = choice;
+    this.buttons.forEach((control, index) => (control.ariaPressed = index === choice));
+  }
 }

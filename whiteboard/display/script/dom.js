@@ -9,21 +9,21 @@ function fill(element, attributes, children) {
   return element;
 }
 
-const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
-const refill = (element, ...children) => element.replaceChildren(...present(children));
+export const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
+export const refill = (element, ...children) => element.replaceChildren(...present(children));
 
 // Attributes travel in a Map, which JSON cannot make: no value from a trace can pass for them.
-const attrs = (attributes) => new Map(Object.entries(attributes));
+export const attrs = (attributes) => new Map(Object.entries(attributes));
 
 // h("div.row.new", attrs({title: "..."}), children...); the attributes may be left out.
-function h(selector, ...rest) {
+export function h(selector, ...rest) {
   const [tag, ...classes] = selector.split(".");
   const element = document.createElement(tag);
   if (classes.length) element.className = classes.join(" ").trim();
   return fill(element, rest[0] instanceof Map ? rest.shift() : [], rest);
 }
 
-function svg(tag, attributes, ...children) {
+export function svg(tag, attributes, ...children) {
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attrs(attributes), children);
 }
 
@@ -44,26 +44,26 @@ const ICONS = {
   differs: "M5 9h14M5 15h14M16 4L8 20",
 };
 
-function icon(name) {
+export function icon(name) {
   return svg("svg", { class: "icon", viewBox: "0 0 24 24", "aria-hidden": "true" }, svg("path", { d: ICONS[name] }));
 }
 
-const button = (classes, click, ...children) => h(`button.${classes}`, attrs({ type: "button", click }), children);
-const tag = (text, kind = "") => h(`span.tag.${kind}`, text);
-const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-const nameOf = (node) => (node === "__start__" ? "START" : node === "__end__" ? "END" : node);
+export const button = (classes, click, ...children) => h(`button.${classes}`, attrs({ type: "button", click }), children);
+export const tag = (text, kind = "") => h(`span.tag.${kind}`, text);
+export const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+export const nameOf = (node) => (node === "__start__" ? "START" : node === "__end__" ? "END" : node);
 // LangGraph keeps a state without declared keys, such as a plain dict, under one name of its own.
-const keyName = (key) => (key === "__root__" ? "whole state" : breakable(key));
-const clamp = (value, low, high) => Math.max(low, Math.min(value, high));
+export const keyName = (key) => (key === "__root__" ? "whole state" : breakable(key));
+export const clamp = (value, low, high) => Math.max(low, Math.min(value, high));
 
 // A long name may wrap after an underscore, a dot or a bracket, rather than in the middle of a word.
-const breakable = (name) => name.split(/(?<=[_.(])/).map((part, index) => [index > 0 && h("wbr"), part]);
+export const breakable = (name) => name.split(/(?<=[_.(])/).map((part, index) => [index > 0 && h("wbr"), part]);
 
 // Text in which `backticks` mark code.
-const prose = (text) => text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? h("code", part) : part));
+export const prose = (text) => text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? h("code", part) : part));
 
 // A button that gives way to what it hides. Focus stays inside, so that the keys keep working.
-function unfold(label, build) {
+export function unfold(label, build) {
   const control = button("more", () => {
     control.getRootNode().host.focus({ preventScroll: true });
     control.replaceWith(...present([build()]));
@@ -71,7 +71,7 @@ function unfold(label, build) {
   return control;
 }
 
-function foldedText(text, limit, dress = (part) => part) {
+export function foldedText(text, limit, dress = (part) => part) {
   if (text.length <= limit + 8) return dress(text);
   // End on a whole word if one is near, and never on half a character.
   const head = text.slice(0, limit + 1).replace(/(?<=.{8})\s\S{0,11}$|[\ud800-\udbff]$/, "");
@@ -82,7 +82,7 @@ function foldedText(text, limit, dress = (part) => part) {
 }
 
 // The items from `from` up to `to`, with buttons that unfold the others a hundred at a time.
-function foldedItems(count, from, to, build, noun = "") {
+export function foldedItems(count, from, to, build, noun = "") {
   const range = (start, end) => Array.from({ length: end - start }, (_, n) => build(start + n));
   const earlier = (end) => end > 0 && unfold(`${end} earlier${noun}`, () => {
     const start = Math.max(0, end - 100);

@@ -1,52 +1,62 @@
 // The custom element. It owns the position, the keys and the room; a view draws what is at a position.
 // A view has a `root`, a `count` of positions and `draw(position, moving)`. For the bar it has either a
-// `title`, or `counter(position)` and `marks(position)`. It may also have a `start` and a `limit`.
+// `title`, or `counter(position)` and `marks(position)`. It may also have a `start`, a `limit` and `answers`.
 
-const VIEWS = { player: Player, prediction: Prediction, pair: Pair, quiz: Quiz, picture: Picture, text: Words };
+import { Comparison } from "./comparison.js";
+import { Controls, Picker } from "./controls.js";
+import { attrs, button, clamp, h, icon, refill } from "./dom.js";
+import { guardPanels, keepFromNotebook } from "./keys.js";
+import { parsePayload } from "./payload.js";
+import { Picture, PlainText } from "./picture.js";
+import { PHONE } from "./placement.js";
+import { Player } from "./player.js";
+import { Prediction } from "./prediction.js";
+import { Quiz } from "./quiz.js";
+
+const VIEWS = { player: Player, prediction: Prediction, comparison: Comparison, quiz: Quiz, picture: Picture, text: PlainText };
 const MOVES = { ArrowRight: 1, PageDown: 1, ArrowLeft: -1, PageUp: -1, Home: -Infinity, End: Infinity };
 const CLICKER_MOVES = { ...MOVES, ArrowDown: 1, ArrowUp: -1 };
 const PLAY_INTERVAL = 2000;
 const BAR_AND_SENTENCE = 5.4; // their height together, in ems
-const PANEL = ".widget-interact";
-const PLACES = new WeakMap();
+const EXPLORE_PANEL = ".widget-interact";
+const LAST_POSITIONS = new WeakMap(); // for each such panel
 const SHEET = new CSSStyleSheet();
-SHEET.replaceSync(STYLE);
-
-// Python's 1.0 is not its 1, but JSON.parse would make them the same.
-function parseScene(text) {
-  const keepPoint = (_, value, context) => (Number.isInteger(value) && context?.source?.endsWith(".0") ? { $: "number", text: context.source } : value);
-  return JSON.parse(text, /\d\.0[,\]}]/.test(text) ? keepPoint : undefined);
-}
 
 class Whiteboard extends HTMLElement {
   static observedAttributes = ["presenting", "theme"];
-  #levels = []; // the view on show, then each subgraph that has been entered: {title, view, position}
+  #payloads = []; // one for each of a picker's runs, or else just the one
+  #views = [];
+  #choice = 0;
+  #levels = []; // the view on show, then each one that has been entered from it: {title, view, position}
   #parts;
+  #failed = false;
   #timer;
+  #seeking = false;
   #size = "";
   #rooms = new WeakMap();
   #watcher = new ResizeObserver(() => requestAnimationFrame(() => this.#resized()));
   #listening;
 
   connectedCallback() {
-    this.#build();
-    if (!this.#listening) this.#takeOverPlace();
+    // A hidden player, such as a panel's saved copy, waits until it is seen.
+    if (this.getClientRects().length) this.#build();
     this.#watcher.observe(this);
     this.#listening = new AbortController();
     const { signal } = this.#listening;
     addEventListener("beforeprint", () => this.#print(true), { signal });
     addEventListener("afterprint", () => this.#print(false), { signal });
     matchMedia("print").addEventListener("change", (event) => this.#print(event.matches), { signal });
+    if (!this.#parts) this.style.display ||= "block"; // an inline element is never reported as resized
   }
 
   disconnectedCallback() {
     this.#watcher.disconnect();
     this.#listening.abort();
-    this.#stop();
+    this.#stopTimer();
   }
 
   attributeChangedCallback() {
-    if (this.#parts) this.#draw();
+    this.#draw();
   }
 
   get positions() {
@@ -62,8 +72,37 @@ class Whiteboard extends HTMLElement {
   set position(wanted) {
     const position = clamp(Math.trunc(wanted) || 0, 0, this.positions - 1);
     if (position === this.position) return;
+    if (!this.#seeking) this.#stopTimer();
     this.#levels.length = 1;
     this.#moveTo(position);
+  }
+
+  get lengths() {
+    this.#build();
+    return this.#guarded(() => this.#payloads.map((_, index) => this.#viewAt(index).count)) ?? [1];
+  }
+
+  get choice() {
+    return this.#choice;
+  }
+
+  set choice(wanted) {
+    const choice = clamp(Math.trunc(wanted) || 0, 0, this.lengths.length - 1);
+    if (choice === this.#choice) return;
+    this.#stopTimer();
+    this.#open(choice);
+    this.#draw();
+  }
+
+  get answers() {
+    this.#build();
+    return this.#levels[0].view.answers ?? null;
+  }
+
+  set answers(answers) {
+    if (!answers || this.answers === null) return;
+    this.#levels[0].view.answers = answers;
+    this.#draw();
   }
 
   get presenting() {
@@ -74,36 +113,75 @@ class Whiteboard extends HTMLElement {
     this.toggleAttribute("presenting", Boolean(on));
   }
 
+  stop() {
+    this.#stopTimer();
+    this.#updateControls();
+  }
+
   // On first use, which for a widget comes before the element is in the page.
   #build() {
-    if (this.#parts) return;
-    const scene = parseScene(this.dataset.scene);
-    const parts = { controls: new Controls(this), trail: h("nav.trail"), body: h("div.body"), sheet: h("div.sheet", attrs({ role: "dialog", hidden: "" })) };
-    const picker = scene.kind === "picker" && drawPicker(scene, (index) => this.#pick(scene.choices[index].scene));
-    parts.frame = h("div.frame", picker, parts.controls.root, parts.trail, parts.body, parts.sheet);
-    this.attachShadow({ mode: "open" }).append(parts.frame);
-    this.shadowRoot.adoptedStyleSheets = [SHEET];
-    this.#parts = parts;
-    Object.assign(this, { tabIndex: 0, role: "group", ariaLabel: "Whiteboard player. The arrow keys step through it." });
-    this.addEventListener("keydown", (event) => this.#keyPressed(event));
-    this.addEventListener("fullscreenchange", () => this.#draw());
-    for (const name of ["transitionend", "transitioncancel"]) this.addEventListener(name, () => this.#matchTheme());
-    this.#load(scene);
-    this.#top.position = this.hasAttribute("presenting") ? 0 : this.#top.view.start ?? 0;
-    this.#draw();
+    if (this.shadowRoot) return;
+    this.attachShadow({ mode: "open" }).adoptedStyleSheets = [SHEET];
+    this.#guarded(() => {
+      const payload = parsePayload(this.dataset.payload);
+      const isPicker = payload.kind === "picker";
+      this.#payloads = isPicker ? payload.choices.map((choice) => choice.payload) : [payload];
+      const picker = isPicker ? new Picker(payload, (index) => this.#picked(index)) : null;
+      const parts = { picker, controls: new Controls(this), trail: h("nav.trail"), body: h("div.body"), sheet: h("div.sheet", attrs({ role: "dialog", hidden: "" })) };
+      parts.frame = h("div.frame", picker?.root, parts.controls.root, parts.trail, parts.body, parts.sheet);
+      this.shadowRoot.append(parts.frame);
+      this.#parts = parts;
+      Object.assign(this, { tabIndex: 0, role: "group", ariaLabel: "Whiteboard player. The arrow keys step through it." });
+      this.addEventListener("keydown", (event) => this.#keyPressed(event));
+      this.addEventListener("click", (event) => this.#clicked(event));
+      this.addEventListener("fullscreenchange", () => this.#draw());
+      for (const name of ["transitionend", "transitioncancel"]) this.addEventListener(name, () => this.#matchTheme());
+      this.#open(0);
+      this.#top.position = this.#firstPosition();
+      this.#draw();
+    });
   }
 
-  #load(scene) {
-    if (scene.kind === "picker") return this.#load(scene.choices[0].scene);
-    this.#levels = [{ view: new VIEWS[scene.kind](scene, this), position: 0 }];
+  // If the player fails, the still picture and the transcript inside the tag take its place.
+  #guarded(action) {
+    try {
+      return this.#failed ? undefined : action();
+    } catch (error) {
+      console.error(error);
+      this.#failed = true;
+      this.#stopTimer();
+      this.#levels = [{ view: { count: 1, title: "Failed" }, position: 0 }];
+      const place = error?.stack?.match(/(?:^\s*at (?:new )?|^)([\w.#]+)(?: \(|@)/m)?.[1];
+      const sentence = `The whiteboard failed while drawing the player (${error?.name}${place ? ` at ${place}` : ""}). This is a fault in the whiteboard, not in your graph.`;
+      refill(this.shadowRoot, h("p.fault", h("b", sentence)), h("slot"));
+    }
   }
 
-  #pick(scene) {
-    this.#stop();
-    this.#load(scene);
+  #viewAt(index) {
+    const payload = this.#payloads[index];
+    if (payload.kind === "picker") this.#payloads[index] = payload.choices[0].payload;
+    return (this.#views[index] ??= new VIEWS[this.#payloads[index].kind](this.#payloads[index], this));
+  }
+
+  #open(choice) {
+    this.#choice = choice;
+    this.#guarded(() => (this.#levels = [{ view: this.#viewAt(choice), position: 0 }]));
+  }
+
+  // `explore` replaces its player whenever a control moves. The new one opens where the reader was.
+  #firstPosition() {
+    const { view } = this.#top;
+    if (this.hasAttribute("presenting")) return 0;
+    const playsRuns = view instanceof Player || view instanceof Comparison;
+    return view.start ?? Math.min((playsRuns && LAST_POSITIONS.get(this.closest(EXPLORE_PANEL))) || 0, view.count - 1);
+  }
+
+  #picked(choice) {
+    this.#stopTimer();
+    this.#open(choice);
     this.#draw();
     if (this.presenting) this.focus({ preventScroll: true });
-    this.dispatchEvent(new CustomEvent("picked", { bubbles: true }));
+    this.dispatchEvent(new CustomEvent("picked", { bubbles: true, detail: { choice } }));
   }
 
   get #top() {
@@ -114,42 +192,42 @@ class Whiteboard extends HTMLElement {
     const moving = position === this.#top.position + 1;
     this.#top.position = position;
     this.#draw(moving);
-    const panel = this.closest(PANEL);
-    if (panel) PLACES.set(panel, this.position === this.positions - 1 ? Infinity : this.position);
-  }
-
-  // A panel replaces its player whenever a control moves. The new one opens where the reader was.
-  #takeOverPlace() {
-    const place = PLACES.get(this.closest(PANEL));
-    const { view } = this.#top;
-    if (!place || !(view instanceof Player || view instanceof Pair)) return;
-    this.#top.position = Math.min(place, view.count - 1);
-    this.#draw();
+    const panel = this.closest(EXPLORE_PANEL);
+    if (panel) LAST_POSITIONS.set(panel, this.position === this.positions - 1 ? Infinity : this.position);
   }
 
   #draw(moving = false) {
-    const { frame, controls, trail, body, sheet } = this.#parts;
-    const { view } = this.printing ? this.#levels[0] : this.#top;
-    const position = this.printing ? view.count - 1 : this.#top.position;
-    const focused = this.shadowRoot.activeElement;
-    const size = this.#measure();
-    if (size !== this.#size) this.#rooms = new WeakMap();
-    this.#size = size;
-    this.#matchTheme();
-    frame.classList.toggle("presenting", this.presenting);
-    frame.style.fontSize = this.presenting ? `${clamp(Math.min(this.clientWidth / 58, this.clientHeight / 27), 18, 34)}px` : "";
-    sheet.hidden = true;
-    body.inert = false;
-    controls.expand.hidden = this.hasAttribute("presenting");
-    refill(trail, this.#levels.length > 1 && [
-      button("link", () => this.#leave(), icon("back"), "Back out"),
-      h("span", "Inside ", h("b.atom", this.#levels.slice(1).map((level) => level.title).join(" › "))),
-    ]);
-    if (view.root.parentNode !== body) refill(body, view.root);
-    view.position = position;
-    controls.update(view, position, Boolean(this.#timer));
-    view.draw(position, moving);
-    if (focused && (!focused.isConnected || sheet.contains(focused))) this.focus({ preventScroll: true });
+    if (!this.#parts) return;
+    this.#guarded(() => {
+      const { frame, picker, controls, trail, body, sheet } = this.#parts;
+      const { view } = this.printing ? this.#levels[0] : this.#top;
+      const position = this.printing ? view.count - 1 : this.#top.position;
+      const focused = this.shadowRoot.activeElement;
+      const size = this.#measure();
+      if (size !== this.#size) this.#rooms = new WeakMap();
+      this.#size = size;
+      this.#matchTheme();
+      frame.classList.toggle("presenting", this.presenting);
+      frame.classList.toggle("phone", this.clientWidth < PHONE);
+      frame.style.fontSize = this.presenting ? `${clamp(Math.min(this.clientWidth / 58, this.clientHeight / 27), 18, 34)}px` : "";
+      sheet.hidden = true;
+      body.inert = false;
+      controls.expand.hidden = this.hasAttribute("presenting");
+      picker?.show(this.#choice);
+      refill(trail, this.#levels.length > 1 && [
+        button("link", () => this.#leave(), icon("back"), "Back out"),
+        h("span", "Inside ", h("b.atom", this.#levels.slice(1).map((level) => level.title).join(" › "))),
+      ]);
+      if (view.root.parentNode !== body) refill(body, view.root);
+      view.position = position;
+      controls.update(view, position, Boolean(this.#timer));
+      view.draw(position, moving);
+      if (focused && (!focused.isConnected || sheet.contains(focused))) this.focus({ preventScroll: true });
+    });
+  }
+
+  #updateControls() {
+    this.#parts?.controls.update(this.#top.view, this.#top.position, Boolean(this.#timer));
   }
 
   #measure() {
@@ -157,15 +235,17 @@ class Whiteboard extends HTMLElement {
   }
 
   #resized() {
+    if (!this.clientWidth) return;
+    this.#build();
     this.#matchTheme();
-    if (this.clientWidth && this.#measure() !== this.#size) this.#draw();
+    if (this.#measure() !== this.#size) this.#draw();
   }
 
   // Light text around the player means a dark page, in any host. A transition reports each change of it.
   #matchTheme() {
     const [red, green, blue] = getComputedStyle(this).color.match(/[\d.]+/g)?.map(Number) ?? [];
     const theme = this.printing ? "light" : this.getAttribute("theme");
-    this.#parts.frame.classList.toggle("dark", theme === "dark" || (theme !== "light" && red + green + blue > 420));
+    this.#parts?.frame.classList.toggle("dark", theme === "dark" || (theme !== "light" && red + green + blue > 420));
   }
 
   #print(printing) {
@@ -173,11 +253,19 @@ class Whiteboard extends HTMLElement {
     this.#draw();
   }
 
+  // Before a room, the next key comes from a clicker. It must not press again the button that the mouse pressed.
+  #clicked(event) {
+    const byMouse = event.detail > 0;
+    if (byMouse && this.presenting && this.shadowRoot.activeElement?.matches("button")) this.focus({ preventScroll: true });
+  }
+
   #keyPressed(event) {
     const { key } = event;
     const target = event.composedPath()[0];
+    const onSlide = this.hasAttribute("presenting");
+    if (!onSlide) keepFromNotebook(event);
     if (event.altKey || event.ctrlKey || event.metaKey || (event.shiftKey && key === "Enter")) return;
-    // A key that belongs to a field or a button must not reach the notebook's or the deck's shortcuts.
+    // A key that belongs to a field or a button must not reach the deck's shortcuts.
     const typing = target.matches("input[type=text], select") && !key.startsWith("Page");
     if (typing || (target.matches("button") && [" ", "Enter"].includes(key))) return event.stopPropagation();
     const action = !event.shiftKey && this.#actionFor(key);
@@ -185,7 +273,7 @@ class Whiteboard extends HTMLElement {
       action();
       event.preventDefault();
       event.stopPropagation();
-    } else if (this.hasAttribute("presenting") && key in CLICKER_MOVES) {
+    } else if (onSlide && key in CLICKER_MOVES) {
       // The deck acts on this key, so a scrubber or a menu that has the focus must not act as well.
       if (target.matches("input, select")) event.preventDefault();
       this.focus({ preventScroll: true });
@@ -207,7 +295,7 @@ class Whiteboard extends HTMLElement {
 
   #leave() {
     this.#levels.pop();
-    this.#stop();
+    this.#stopTimer();
     this.#draw();
   }
 
@@ -217,7 +305,7 @@ class Whiteboard extends HTMLElement {
     this.focus({ preventScroll: true });
   }
 
-  #stop() {
+  #stopTimer() {
     this.#timer = clearInterval(this.#timer);
   }
 
@@ -233,7 +321,7 @@ class Whiteboard extends HTMLElement {
   }
 
   scrub(position) {
-    this.#stop();
+    this.#stopTimer();
     this.seek(position);
   }
 
@@ -242,14 +330,20 @@ class Whiteboard extends HTMLElement {
     const position = clamp(wanted, 0, Math.max(this.#limit, this.#top.position));
     const event = new CustomEvent("seek", { bubbles: true, cancelable: true, detail: { position } });
     const isNew = () => position !== this.#top.position;
+    this.#seeking = true;
     if (isNew() && (this.#levels.length > 1 || this.dispatchEvent(event)) && isNew()) this.#moveTo(position);
-    this.#parts.controls.update(this.#top.view, this.#top.position, Boolean(this.#timer));
+    this.#seeking = false;
+    this.#updateControls();
+  }
+
+  answered() {
+    this.dispatchEvent(new CustomEvent("answered", { bubbles: true }));
   }
 
   togglePlay() {
-    if (this.#timer) return this.scrub(this.#top.position);
+    if (this.#timer) return this.stop();
     const advance = (position) => {
-      if (position >= this.#limit || !this.clientWidth) this.#stop();
+      if (position >= this.#limit || !this.clientWidth) this.#stopTimer();
       this.seek(position);
     };
     this.#timer = setInterval(() => advance(this.#top.position + 1), PLAY_INTERVAL);
@@ -261,20 +355,25 @@ class Whiteboard extends HTMLElement {
     else this.requestFullscreen().then(() => this.focus());
   }
 
-  enter(title, view) {
-    this.#stop();
-    this.#levels.push({ title, view, position: 0 });
+  enter(title, makeView, position = 0) {
+    this.#stopTimer();
+    this.#guarded(() => this.#levels.push({ title, view: makeView(), position }));
     this.#draw();
   }
 
-  openSheet(title, content) {
-    const { sheet, body } = this.#parts;
+  openSheet(title, makeContent) {
+    const { frame, sheet, body } = this.#parts;
     const close = button("option", () => this.#closeSheet(), "Close");
-    this.scrub(this.#top.position);
-    refill(sheet, h("div.top", h("b", title), close), h("div.content", content));
+    this.stop();
+    this.#guarded(() => refill(sheet, h("div.top", h("b", title), close), h("div.content", makeContent())));
     Object.assign(sheet, { hidden: false, ariaLabel: title });
+    // A player can be taller than the window, as on a phone. The sheet covers the part that is in sight.
+    const { top, height } = frame.getBoundingClientRect();
+    sheet.style.top = this.presenting ? "" : `${clamp(-top, 0, Math.max(0, height - 320))}px`;
+    sheet.style.maxHeight = this.presenting ? "" : "100dvh";
     body.inert = true;
     close.focus({ preventScroll: true });
+    if (!this.presenting) sheet.firstChild?.scrollIntoView({ block: "nearest" });
   }
 
   // Measuring in mid-draw makes the browser lay the page out, so it is done once for each size.
@@ -287,4 +386,8 @@ class Whiteboard extends HTMLElement {
   }
 }
 
-customElements.define(NAME, Whiteboard);
+export function define(name, style) {
+  SHEET.replaceSync(style);
+  guardPanels();
+  customElements.define(name, Whiteboard);
+}

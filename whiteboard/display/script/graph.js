@@ -1,10 +1,13 @@
 // The graph, drawn once from a layout and then only marked.
 
-const SMALLEST_SCALE = 0.86; // of a graph too large for its pane, which scrolls so that its names stay legible
+import { foldedItems, h, nameOf, present, refill, svg, tag } from "./dom.js";
+import { edgeKey } from "./timeline.js";
+
+export const SMALLEST_SCALE = 0.86; // of a graph too large for its pane, which scrolls so that its names stay legible
 
 const restyle = (element, classes) => element.getAttribute("class") === classes || element.setAttribute("class", classes);
 
-class GraphView {
+export class GraphView {
   constructor(layout, shape, onNode) {
     this.layout = layout;
     this.edges = new Map(layout.edges.map((edge) => [edgeKey(edge), { edge, element: GraphView.arrow(edge) }]));
@@ -75,10 +78,10 @@ class GraphView {
   }
 }
 
-const TASK_BADGES = { cached: "cached", kept: "kept", paused: "paused", failed: "failed", unfinished: "cut short" };
+export const TASK_BADGES = { cached: "cached", kept: "kept", paused: "paused", failed: "failed", unfinished: "cut short" };
 
 // How each node looks in a frame. While a prediction is open, `secret` hides who is waiting.
-function nodeStates(frame, visits, secret) {
+export function nodeStates(frame, visits, secret) {
   const states = new Map([["__start__", { look: !frame.step && frame.run.opening.kind === "input" ? "now" : "visited" }]]);
   for (const [name, count] of visits) states.set(name, { look: "visited", badge: count > 1 ? `${count} runs` : undefined });
   for (const { node, has, needs } of (!secret && frame.step?.waiting) || []) {
@@ -100,7 +103,7 @@ function nodeStates(frame, visits, secret) {
 }
 
 // The Functional API has no graph: its tasks so far, in order.
-function drawTaskList(frame, look) {
+export function drawTaskList(frame, detail) {
   const entries = [];
   for (let at = frame; at; at = at.parent) {
     for (const task of (at.step?.tasks ?? []).toReversed()) entries.push({ task, now: at.number === frame.number });
@@ -111,6 +114,6 @@ function drawTaskList(frame, look) {
     const badge = TASK_BADGES[task.status];
     return h(`div.task.${now ? "now" : ""}.${task.status}`, h("span.faint", n + 1), task.node, badge && tag(badge));
   };
-  const from = Math.max(0, entries.length - 2 * look.messages - 4);
+  const from = Math.max(0, entries.length - 2 * detail.messages - 4);
   return [h("div.heading", "Tasks"), entries.length ? foldedItems(entries.length, from, entries.length, entry) : h("i.faint", "none yet")];
 }

@@ -1,5 +1,7 @@
 // The one movement that CSS cannot make: a value flying from its card to its row. motion.css has the rest.
 
+import { attrs, h } from "./dom.js";
+
 const MOST_FLIGHTS = 8;
 
 function flyValues(stage) {
@@ -28,12 +30,12 @@ function flyValues(stage) {
   }
 }
 
-function stopMotion(stage) {
+export function stopMotion(stage) {
   for (const chip of stage.querySelectorAll(".flight")) chip.remove();
   stage.classList.remove("moving");
 }
 
-function startMotion(stage) {
+export function startMotion(stage) {
   if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
   flyValues(stage); // measuring also makes the browser notice that the last movement has stopped
   stage.classList.add("moving");

@@ -1,22 +1,27 @@
 // Views with a single position: a graph that has not run, and plain text.
 
-class Picture {
-  constructor(scene, host, index = 0) {
-    Object.assign(this, { scene, host, shape: scene.graphs[index], layouts: scene.layouts[index], count: 1 });
+import { FULL_DETAIL } from "./detail.js";
+import { button, h, icon, plural, refill } from "./dom.js";
+import { GraphView, SMALLEST_SCALE } from "./graph.js";
+import { notice } from "./notices.js";
+
+export class Picture {
+  constructor(payload, host, index = 0) {
+    Object.assign(this, { payload, host, shape: payload.graphs[index], layouts: payload.layouts[index], count: 1 });
     this.title = `Graph · ${plural(this.shape.nodes.length, "node")}`;
     this.root = h("div.picture");
   }
 
   enter(name) {
     const index = this.shape.nodes.find((node) => node.name === name)?.subgraph;
-    if (index !== undefined) this.host.enter(name, new Picture(this.scene, this.host, index));
+    if (index !== undefined) this.host.enter(name, () => new Picture(this.payload, this.host, index));
   }
 
   draw() {
     const subgraphs = this.shape.nodes.filter((node) => node.subgraph !== undefined);
     const pane = h("div.pane");
     refill(this.root, pane, h("div.notices",
-      this.shape.caveats.map((text) => notice("note", "", text, LOOKS[0])),
+      this.shape.caveats.map((text) => notice("note", "", text, FULL_DETAIL)),
       subgraphs.length > 0 && h("div.options", subgraphs.map(({ name }) => button("link", () => this.enter(name), icon("enter"), `Look inside ${name}`)))));
     const { width, presenting } = this.host.room(this.root);
     const fit = (layout) => Math.min((width - 8) / layout.width, (presenting ? pane.clientHeight - 8 : 640) / layout.height, presenting ? 2.4 : 1.15);
@@ -29,7 +34,7 @@ class Picture {
   }
 }
 
-class Words {
+export class PlainText {
   constructor({ text }) {
     Object.assign(this, { count: 1, title: "Output", root: h("pre.words", text) });
   }

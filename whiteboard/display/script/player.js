@@ -1,11 +1,17 @@
 // The view that plays a trace, or the runs of a subgraph.
 
-const stepCounter = (number, last) => (number ? `Step ${number} of ${last}` : `Input · ${plural(last, "step")}`);
+import { FULL_DETAIL } from "./detail.js";
+import { button, plural } from "./dom.js";
+import { notice } from "./notices.js";
+import { Stage } from "./stage.js";
+import { Timeline } from "./timeline.js";
 
-class Player {
-  constructor(scene, host, innerRuns) {
-    this.timeline = innerRuns ? new Timeline(innerRuns) : new Timeline(scene.trace.runs, scene.trace.findings);
-    this.stage = new Stage(scene, this.timeline, host);
+export const stepCounter = (number, last) => (number ? `Step ${number} of ${last}` : `Input · ${plural(last, "step")}`);
+
+export class Player {
+  constructor(payload, host, innerRuns) {
+    this.timeline = innerRuns ? new Timeline(innerRuns) : new Timeline(payload.trace.runs, payload.trace.findings);
+    this.stage = new Stage(payload, this.timeline, host, (task, title) => host.enter(title, () => new Player(payload, host, task.inner)));
     this.host = host;
     this.root = this.stage.root;
     this.count = this.timeline.last + 1;
@@ -27,7 +33,7 @@ class Player {
     const number = failed ? last : this.flags.indexOf("mistake");
     if (number < 1 || this.host.presenting) return null;
     const text = failed ? `This run fails in step ${number}. ` : `Something goes wrong in step ${number}. `;
-    return notice("mistake", "", text, LOOKS[0], button("link", () => this.host.scrub(number), "Go there"));
+    return notice("mistake", "", text, FULL_DETAIL, button("link", () => this.host.scrub(number), "Go there"));
   }
 
   draw(position, moving) {

@@ -1,5 +1,9 @@
 // The player with a question before one step. The question is a position of its own.
 
+import { attrs, button, h, icon, prose, refill, tag } from "./dom.js";
+import { Player } from "./player.js";
+import { brief } from "./repr.js";
+
 // A typed answer may leave out quotes and brackets, and differ in case and spacing.
 function matchesGuess(guess, value) {
   const bare = (text) => text.trim().replace(/^["'“‘](.*)["'”’]$/s, "$1").replace(/\s+/g, " ").trim().toLowerCase();
@@ -14,9 +18,9 @@ function matchesGuess(guess, value) {
   return items.length === value.length && items.every((item, n) => same(item, value[n]));
 }
 
-class Prediction {
-  constructor(scene, host) {
-    Object.assign(this, { host, question: scene.question, player: new Player(scene, host), chosen: new Set() });
+export class Prediction {
+  constructor(payload, host) {
+    Object.assign(this, { host, question: payload.question, player: new Player(payload, host), chosen: new Set() });
     this.count = this.player.count + 1;
     this.start = this.question.step;
     this.panel = h("div.ask", attrs({ "aria-live": "polite" }));
@@ -29,6 +33,14 @@ class Prediction {
   get limit() {
     if (!this.isOpen(this.position)) return this.count - 1;
     return this.start + Number(this.host.presenting && this.position === this.start);
+  }
+
+  get answers() {
+    return { answer: this.answer ?? null, chosen: [...this.chosen] };
+  }
+
+  set answers({ answer, chosen }) {
+    Object.assign(this, { answer, chosen: new Set(chosen) });
   }
 
   isOpen(position) {
@@ -48,6 +60,7 @@ class Prediction {
   give(said, right) {
     this.answer = { said, right };
     this.host.focus({ preventScroll: true });
+    this.host.answered();
     this.host.seek(this.start + 1);
   }
 
@@ -59,6 +72,7 @@ class Prediction {
     if (!several) return this.check();
     for (const control of this.panel.querySelectorAll(".option")) control.ariaPressed = this.chosen.has(control.textContent);
     this.drawStage(this.start, false);
+    this.host.answered();
   }
 
   check() {
@@ -89,7 +103,7 @@ class Prediction {
   }
 
   drawVerdict() {
-    const { said, right } = this.answer ?? {};
+    const { said, right } = (!this.host.printing && this.answer) || {};
     const opening = said === undefined ? "The answer:" : right ? "Right:" : `Not quite. You said “${said.slice(0, 60)}”. The answer:`;
     const kind = said === undefined ? "note" : right ? "finished" : "failed";
     const text = `${this.question.answer} ${this.question.reason ?? ""}`;

@@ -1,13 +1,26 @@
 // A quiz. A page or a printout shows every question; a slide shows one, and each has two positions: asked, then revealed.
 
+import { FULL_DETAIL, overflows } from "./detail.js";
+import { attrs, button, h, icon, plural, prose, refill } from "./dom.js";
+import { notice } from "./notices.js";
+
 const letter = (index) => String.fromCharCode(97 + index);
 
-class Quiz {
+export class Quiz {
   constructor({ questions }, host) {
     Object.assign(this, { questions, host, tried: questions.map(() => new Set()) });
     this.count = questions.length * 2;
     this.root = h("div.quiz");
     this.flags = Array.from({ length: this.count }, (_, n) => (n % 2 ? "" : "question"));
+  }
+
+  // For each question, the options that were tried, the latest last.
+  get answers() {
+    return this.tried.map((tried) => [...tried]);
+  }
+
+  set answers(answers) {
+    this.tried = this.questions.map((_, number) => new Set(answers[number]));
   }
 
   get showsOne() {
@@ -28,7 +41,7 @@ class Quiz {
 
   drawQuestion(number, revealed) {
     const { text, options } = this.questions[number];
-    const tried = this.tried[number];
+    const tried = this.host.printing ? new Set() : this.tried[number];
     const feedback = h("div.feedback", attrs({ "aria-live": "polite" }));
     const update = (latest) => {
       controls.forEach((control, n) => {
@@ -39,13 +52,14 @@ class Quiz {
       const option = options[latest];
       const kind = option?.correct ? "finished" : "failed";
       const label = !option?.correct ? "Not quite." : tried.has(latest) ? "Right." : `The answer is ${letter(latest)}.`;
-      refill(feedback, option && notice(kind, label, option.feedback, LOOKS[0]));
+      refill(feedback, option && notice(kind, label, option.feedback, FULL_DETAIL));
     };
     const controls = options.map((option, n) => button("option", () => {
       tried.delete(n);
       tried.add(n);
       update(n);
       this.fit();
+      this.host.answered();
     }, h("span.letter", letter(n)), h("span", prose(option.text)), h("span.sign")));
     update(revealed ? options.findIndex((option) => option.correct) : [...tried].at(-1));
     return h("section", h("p.question", !this.showsOne && `${number + 1}. `, prose(text)), h("div.options", controls), feedback);

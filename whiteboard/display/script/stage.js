@@ -1,8 +1,19 @@
 // One timeline on show: the sentence, the graph, the cards, the board and the notices.
 
-class Stage {
-  constructor(scene, timeline, host) {
-    Object.assign(this, { scene, timeline, host, graphs: new Map() });
+import { drawBoard } from "./board.js";
+import { drawCards } from "./cards.js";
+import { FULL_DETAIL, loosen, overflows, tighten } from "./detail.js";
+import { attrs, clamp, foldedText, h, icon, nameOf, prose, refill } from "./dom.js";
+import { drawTaskList, GraphView, nodeStates } from "./graph.js";
+import { startMotion, stopMotion } from "./motion.js";
+import { drawNotices, notice, usageLine } from "./notices.js";
+import { arrange, isSparse, NARROW } from "./placement.js";
+import { openingOf, withFullWrites } from "./timeline.js";
+
+export class Stage {
+  // `enter(task, title)` steps inside a task's subgraph.
+  constructor(payload, timeline, host, enter) {
+    Object.assign(this, { payload, timeline, host, enter, graphs: new Map() });
     this.say = h("p.say", attrs({ role: "status" }));
     this.pane = h("div.pane");
     this.cards = h("div.cards");
@@ -13,10 +24,6 @@ class Stage {
     this.floor = h("div.floor", this.pane, this.cards, this.board);
     this.root = h("div.stage", this.say, this.floor, this.notices);
     this.floor.classList.toggle("roomy", isSparse(timeline));
-  }
-
-  enter(task, title) {
-    this.host.enter(title, new Player(this.scene, this.host, task.inner));
   }
 
   nodeClicked(name) {
@@ -33,7 +40,7 @@ class Stage {
     const frame = ahead?.opens ? openingOf(ahead, earlier.usage) : earlier;
     this.boards = this.timeline.boards(frame);
     this.frame = withFullWrites(frame, this.boards.before);
-    this.shape = this.scene.trace.graphs[this.frame.run.graph];
+    this.shape = this.payload.trace.graphs[this.frame.run.graph];
     if (ahead) this.boards.before = this.boards.after = this.timeline.boards(ahead).before;
     const opening = (ahead ?? (frame.step && frame))?.opens && frame.run.opening;
     this.sentence = options.say ?? (ahead ? "" : (this.frame.step ?? this.frame.run.opening).say);
@@ -41,9 +48,9 @@ class Stage {
     this.usage.textContent = usageLine(this.frame.usage);
     stopMotion(this.root);
     this.placeGraph(this.host.room(this.root));
-    this.fillWords(LOOKS[0]);
-    this.fillCards(LOOKS[0]);
-    this.fillBoard(LOOKS[0]);
+    this.fillWords(FULL_DETAIL);
+    this.fillCards(FULL_DETAIL);
+    this.fillBoard(FULL_DETAIL);
   }
 
   placeGraph(room) {
@@ -53,7 +60,7 @@ class Stage {
       this.floor.dataset.place = "list";
       return;
     }
-    const { place, layout, scale, scrolls, tall } = arrange(this.scene.layouts[this.frame.run.graph], room, this.peer);
+    const { place, layout, scale, scrolls, tall } = arrange(this.payload.layouts[this.frame.run.graph], room, this.peer);
     if (!this.graphs.has(layout)) this.graphs.set(layout, new GraphView(layout, this.shape, (name) => this.nodeClicked(name)));
     this.graph = this.graphs.get(layout);
     this.graph.scaleTo(scale);
@@ -71,41 +78,41 @@ class Stage {
   }
 
   // The words, the cards and the board fold separately, so that a long card costs the board nothing.
-  fillWords(look) {
+  fillWords(detail) {
     const { secret, noFindings, outlook } = this.options;
-    const preface = this.preface && h("span.preface", icon("enter"), foldedText(this.preface, look.notice / 3, prose));
+    const preface = this.preface && h("span.preface", icon("enter"), foldedText(this.preface, detail.notice / 3, prose));
     const open = this.frame.number === 0 && this.shape.routers.find((router) => !router.declared);
-    const unknown = open && notice("note", "", `The router after ${nameOf(open.source)} declares no targets, so its arrows appear as they are taken.`, look);
-    refill(this.say, preface, foldedText(this.sentence, look.notice, prose));
-    refill(this.notices, !secret && drawNotices(noFindings ? { ...this.frame, findings: [] } : this.frame, look), outlook, unknown);
+    const unknown = open && notice("note", "", `The router after ${nameOf(open.source)} declares no targets, so its arrows appear as they are taken.`, detail);
+    refill(this.say, preface, foldedText(this.sentence, detail.notice, prose));
+    refill(this.notices, !secret && drawNotices(noFindings ? { ...this.frame, findings: [] } : this.frame, detail), outlook, unknown);
   }
 
-  fillCards(look) {
-    const context = { host: this.host, secret: this.options.secret, enter: (task, title) => this.enter(task, title) };
-    refill(this.cards, drawCards(this.frame, context, look));
-    this.cards.classList.toggle("small", Boolean(look.small));
-    if (!this.graph) refill(this.pane, h("div.tasks", drawTaskList(this.frame, look)));
+  fillCards(detail) {
+    const context = { host: this.host, secret: this.options.secret, enter: this.enter };
+    refill(this.cards, drawCards(this.frame, context, detail));
+    this.cards.classList.toggle("small", Boolean(detail.small));
+    if (!this.graph) refill(this.pane, h("div.tasks", drawTaskList(this.frame, detail)));
   }
 
-  fillBoard(look) {
+  fillBoard(detail) {
     const { ahead, asked, marked = [] } = this.options;
-    refill(this.rows, drawBoard({ shape: this.shape, frame: this.frame, ...this.boards, calm: Boolean(ahead), asked, marked }, look));
-    this.board.classList.toggle("small", Boolean(look.small));
+    refill(this.rows, drawBoard({ shape: this.shape, frame: this.frame, ...this.boards, calm: Boolean(ahead), asked, marked }, detail));
+    this.board.classList.toggle("small", Boolean(detail.small));
     for (const row of this.rows.children) row.classList.toggle("differs", marked.includes(row.dataset.key));
   }
 
   fit() {
     const { graph, floor } = this;
-    tighten((look) => this.fillWords(look), () => this.say.offsetHeight + this.notices.offsetHeight > this.root.offsetHeight * 0.48);
+    tighten((detail) => this.fillWords(detail), () => this.say.offsetHeight + this.notices.offsetHeight > this.root.offsetHeight * 0.48);
     const beside = floor.dataset.place === "beside";
     const tallest = floor.clientHeight - (beside ? 2 : 110);
     if (graph && !graph.scrolls) graph.scaleTo(clamp(tallest / graph.layout.height, 0.3, graph.scale));
     const crowded = () => overflows(this.rows);
-    tighten((look) => this.fillCards(look), () => overflows(this.cards) || (!graph && overflows(this.pane)), 1);
-    const look = tighten((each) => this.fillBoard(each), crowded);
+    tighten((detail) => this.fillCards(detail), () => overflows(this.cards) || (!graph && overflows(this.pane)), 1);
+    const detail = tighten((each) => this.fillBoard(each), crowded);
     // As a last resort a graph above the board gives way.
     for (let n = 0; n < 4 && graph && !beside && (crowded() || overflows(this.cards)); n++) graph.scaleTo(graph.scale * 0.85);
-    if (look.small) loosen(look, (each) => this.fillBoard(each), crowded);
+    if (detail.small) loosen(detail, (each) => this.fillBoard(each), crowded);
   }
 
   // Once the frame is in the page: fit it, bring what changed into sight, and set it moving.

@@ -1,7 +1,10 @@
 // A list of runs as frames: frame 0 is the first opening, and frame n is step n.
 
+import { clamp } from "./dom.js";
+import { isDict } from "./repr.js";
+
 const BOOKMARK_EVERY = 64;
-const edgeKey = (edge) => `${edge.source}\n${edge.target}`;
+export const edgeKey = (edge) => `${edge.source}\n${edge.target}`;
 const ownCopy = (value) => (Array.isArray(value) ? [...value] : isDict(value) ? { ...value } : value);
 const copyBoard = (board) => new Map([...board].map(([key, value]) => [key, ownCopy(value)]));
 
@@ -27,7 +30,7 @@ function modelCalls(tasks) {
 }
 
 // A write may refer to the key's old value, to keep the trace small. This spells such writes out.
-function withFullWrites(frame, before) {
+export function withFullWrites(frame, before) {
   if (!frame.step) return frame;
   const spelt = ([key, value]) => [key, value?.$ !== "old" ? value : "plus" in value ? before.get(key).concat(value.plus) : before.get(key)];
   const tasks = frame.step.tasks.map((task) => (task.writes ? { ...task, writes: task.writes.map(spelt) } : task));
@@ -35,11 +38,11 @@ function withFullWrites(frame, before) {
 }
 
 // A later run's opening by itself, without the step that it is shown with.
-function openingOf(frame, usage) {
+export function openingOf(frame, usage) {
   return { ...frame, step: null, ends: false, later: [], findings: [], usage, arrows: new Set(), exits: new Set(), nodes: new Set() };
 }
 
-class Timeline {
+export class Timeline {
   // A frame has its `run` and `step`; `opens` if that run begins here; `ends` if it ends here;
   // `later`, the runs without steps that fall here; and `parent`, the frame that it carries on from.
   constructor(runs, findings = []) {

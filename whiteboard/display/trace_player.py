@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from whiteboard.display import still
-from whiteboard.display.exhibit import Exhibit, Scene, preformatted
+from whiteboard.display.displayable import Displayable, Payload, preformatted
 from whiteboard.display.layout import both_ways
 from whiteboard.plain_trace import PlainTrace
 from whiteboard.schema import Edge, Run, TraceData
@@ -22,7 +22,7 @@ def observed_edges(data: TraceData) -> list[list[Edge]]:
     return [list(edges.values()) for edges in found]
 
 
-def moments(data: TraceData) -> Iterator[tuple[Run, PlacedStep]]:
+def top_level_steps(data: TraceData) -> Iterator[tuple[Run, PlacedStep]]:
     """Each top-level step with its run."""
     return ((placed.run, moment) for placed in placed_runs(data) for moment in placed.moments())
 
@@ -35,7 +35,7 @@ def require_trace(value: Any, caller: str) -> PlainTrace:
     return value
 
 
-class Playback(Exhibit):
+class TracePlayer(Displayable):
     def __init__(self, trace: PlainTrace) -> None:
         self.trace = trace
 
@@ -45,7 +45,7 @@ class Playback(Exhibit):
     def statuses(self) -> list[str]:
         return [run["ending"]["status"] for run in self.trace.data["runs"]]
 
-    def scene(self) -> Scene:
+    def payload(self) -> Payload:
         view = self.trace.view()
         pairs = zip(view["graphs"], observed_edges(self.trace.data), strict=True)
         return {"kind": "player", "trace": view, "layouts": [both_ways(*pair) for pair in pairs]}

@@ -1,4 +1,4 @@
-"""What one call of a panel's function came to."""
+"""One call of a panel's function, with its output captured."""
 
 import traceback
 from collections.abc import Callable
@@ -7,12 +7,12 @@ from typing import Any
 
 from IPython.utils.capture import capture_output
 
-from whiteboard.display.exhibit import Exhibit, preformatted
-from whiteboard.display.playback import Playback
+from whiteboard.display.displayable import Displayable, preformatted
+from whiteboard.display.trace_player import TracePlayer
 from whiteboard.plain_trace import PlainTrace
 
 
-class Outcome(Exhibit):
+class CapturedCall(Displayable):
     """One call of the function: all that it printed, displayed, returned or raised."""
 
     def __init__(self, fn: Callable[..., Any], values: dict[str, Any]) -> None:
@@ -23,34 +23,34 @@ class Outcome(Exhibit):
             except Exception as error:
                 self.error = "".join(traceback.format_exception_only(error))
         self.printed, self.displayed = captured.stdout + captured.stderr, captured.outputs
-        shown = Playback(self.result) if isinstance(self.result, PlainTrace) else self.result
-        self.exhibit = shown if isinstance(shown, Exhibit) else None
+        shown = TracePlayer(self.result) if isinstance(self.result, PlainTrace) else self.result
+        self.shown = shown if isinstance(shown, Displayable) else None
 
     def _words(self) -> str:
-        returned = "" if self.exhibit or self.result is None else repr(self.result)
+        returned = "" if self.shown or self.result is None else repr(self.result)
         return self.printed + returned + self.error
 
     def __repr__(self) -> str:
         displayed = [f"{output.data.get('text/plain', '')}\n" for output in self.displayed]
-        return "".join([*displayed, self._words(), repr(self.exhibit) if self.exhibit else ""]).rstrip()
+        return "".join([*displayed, self._words(), repr(self.shown) if self.shown else ""]).rstrip()
 
     def statuses(self) -> list[str]:
         displayed = [output.metadata.get("whiteboard", {}).get("statuses", []) for output in self.displayed]
-        own = self.exhibit.statuses() if self.exhibit else ["failed"] if self.error else []
+        own = self.shown.statuses() if self.shown else ["failed"] if self.error else []
         return [*chain(*displayed), *own]
 
-    def scene(self) -> dict[str, Any]:
-        return self.exhibit.scene() if self.exhibit else {"kind": "text", "text": repr(self)}
+    def payload(self) -> dict[str, Any]:
+        return self.shown.payload() if self.shown else {"kind": "text", "text": repr(self)}
 
     def still(self) -> str:
-        if not self.exhibit:
+        if not self.shown:
             return preformatted(repr(self))
-        return (preformatted(self.printed) if self.printed else "") + self.exhibit.still()
+        return (preformatted(self.printed) if self.printed else "") + self.shown.still()
 
     def outputs(self) -> tuple[dict[str, Any], ...]:
         """The same, as an Output widget holds it."""
         bundles = [(output.data, output.metadata) for output in self.displayed]
-        bundles += [self.exhibit._repr_mimebundle_()] if self.exhibit else []
+        bundles += [self.shown._repr_mimebundle_()] if self.shown else []
         stream = {"output_type": "stream", "name": "stderr" if self.error else "stdout"}
         words = [stream | {"text": self._words()}] if self._words() else []
         return (*words, *({"output_type": "display_data", "data": d, "metadata": m} for d, m in bundles))
