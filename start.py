@@ -45,8 +45,8 @@ CAUSES = [
         "pip could not reach the package server. Check your connection.",
     ),
     (
-        r"No matching distribution|ResolutionImpossible|requires a different Python",
-        f"pip found no build of the package named above for Python {platform.python_version()} on "
+        r"(?:No matching distribution found for|requested \(constraint\)|ERROR: Package) (\S+)",
+        rf"pip found no build of \1 that fits Python {platform.python_version()} on "
         f"{sysconfig.get_platform()}. The README lists the systems that have one. If yours is among them, "
         "pip may be set to a mirror that lacks the package: see `pip config list`.",
     ),
@@ -100,7 +100,8 @@ def explain_failure(output: str) -> str:
     lines = [line for line in output.splitlines() if line.strip()]
     first_error = next((n for n, line in enumerate(lines) if line.lower().startswith("error")), 0)
     ending = "\n".join(line[:300] for line in lines[first_error:][-15:])
-    cause = next((words for sign, words in CAUSES if re.search(sign, output)), "pip says why above.")
+    signs = ((re.search(sign, output), words) for sign, words in CAUSES)
+    cause = next((found.expand(words) for found, words in signs if found), "pip says why above.")
     return (
         f"{ending}\n\nThe install failed. {cause}\n"
         f"Then run the same command again. All that pip printed is in {LOG}"

@@ -104,8 +104,12 @@ NOT_FOUND = "ERROR: No matching distribution found for hatchling<2,>=1.27"
 @pytest.mark.parametrize(
     ("said", "cause"),
     [
-        ("ERROR: Package 'soupsieve' requires a different Python: 3.11.2 not in '>=3.11.5'", "no build of"),
-        (RETRY.format(4, "ConnectionResetError") + NOT_FOUND, "no build of"),
+        (
+            "ERROR: Package 'soupsieve' requires a different Python: 3.11.2 not in '>=3.11.5'",
+            "of 'soupsieve'",
+        ),
+        ("    The user requested (constraint) soupsieve==4.1.6", "no build of soupsieve==4.1.6 that fits"),
+        (RETRY.format(4, "ConnectionResetError") + NOT_FOUND, "no build of hatchling"),
         (RETRY.format(0, "NewConnectionError") + NOT_FOUND, "Check your connection"),
         (RETRY.format(0, "ProxyError('Cannot connect to proxy.')") + NOT_FOUND, "your proxy"),
         (RETRY.format(0, "[SSL: CERTIFICATE_VERIFY_FAILED]") + NOT_FOUND, "PIP_CERT"),
