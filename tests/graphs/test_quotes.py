@@ -1,0 +1,98 @@
+"""Workshop 4's graphs, and the claims of its prose that no saved output shows."""
+
+import asyncio
+
+import pytest
+from langchain_core.tools import tool
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import StateGraph
+from langgraph.types import Command
+
+from course_lib.graphs.guarded_agent import build_guarded_agent
+from course_lib.graphs.quotes import Parcel, build_quotes
+from course_lib.models import ScriptedModel, call_tool
+
+PARCEL, THREAD = {"kg": 2}, {"configurable": {"thread_id": "1"}}
+
+
+def carrier(name, wait=lambda: asyncio.sleep(0)):
+    @tool(name)
+    async def quote(kg: int) -> int:
+        """Quote."""
+        await wait()
+        return kg
+
+    return quote
+
+
+def for_ever():
+    return asyncio.Event().wait()
+
+
+def test_with_a_limit_of_two_the_third_starts_when_the_first_ends():
+    async def run():
+        events, freight_started = [], asyncio.Event()
+
+        async def wait(name):
+            events.append(f"{name} starts")
+            if name == "freight":
+                freight_started.set()
+            await (freight_started.wait() if name == "courier" else asyncio.sleep(0))
+            events.append(f"{name} ends")
+
+        carriers = [carrier(name, lambda name=name: wait(name)) for name in ("bike", "courier", "freight")]
+        await build_quotes(carriers).ainvoke(PARCEL, {"max_concurrency": 2})
+        return events
+
+    assert asyncio.run(run())[:4] == ["bike starts", "courier starts", "bike ends", "freight starts"]
+
+
+def test_a_run_in_which_everyone_is_late_still_ends():
+    graph = build_quotes([carrier("bike", for_ever)], timeouts={"bike": 0.01})
+    assert asyncio.run(graph.ainvoke(PARCEL)) == {"kg": 2, "quotes": {}, "late": ["bike"], "cheapest": None}
+
+
+def test_a_carriers_bug_is_not_taken_for_lateness():
+    with pytest.raises(ZeroDivisionError):
+        asyncio.run(build_quotes([carrier("bike", lambda: 1 / 0)], timeouts={"bike": 600}).ainvoke(PARCEL))
+
+
+def test_a_timeout_needs_an_async_node():
+    with pytest.raises(ValueError, match="async"):
+        StateGraph(Parcel).add_node("plain", lambda state: {}, timeout=1).set_entry_point("plain").compile()
+
+
+def test_cancelling_the_task_cancels_the_node_that_waits():
+    async def run():
+        waiting, cancelled = asyncio.Event(), asyncio.Event()
+
+        async def wait():
+            waiting.set()
+            try:
+                await for_ever()
+            finally:
+                cancelled.set()
+
+        task = asyncio.create_task(build_quotes([carrier("bike", wait)]).ainvoke(PARCEL))
+        await waiting.wait()
+        task.cancel()
+        await asyncio.wait([task])
+        return cancelled.is_set()
+
+    assert asyncio.run(run())
+
+
+@pytest.mark.parametrize(
+    ("name", "decision", "runs"), [("safe", None, 1), ("new", "approve", 1), ("new", "reject", 0)]
+)
+def test_only_a_safe_tool_runs_without_a_yes(name, decision, runs):
+    ran = []
+    tools = [carrier(it, lambda: asyncio.sleep(0, ran.append(1))) for it in ("safe", "new")]
+    agent = build_guarded_agent(
+        ScriptedModel([call_tool(name, kg=1), "Done."]), tools, {"safe"}, InMemorySaver()
+    )
+    result = asyncio.run(agent.ainvoke({"messages": ["Go"]}, THREAD))
+    assert ("__interrupt__" in result, len(ran)) == ((True, 0) if decision else (False, 1))
+    if decision:
+        asyncio.run(agent.ainvoke(Command(resume={"decisions": [{"type": decision}]}), THREAD))
+    assert len(ran) == runs
