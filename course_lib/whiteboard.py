@@ -3,5 +3,5 @@
 import sys
 from importlib import import_module
 
-for _module in ("", ".display", ".display.output", ".display.quiz"):
+for _module in ("", ".display", ".display.output", ".display.quiz", ".findings"):
     sys.modules[f"course_lib.whiteboard{_module}"] = import_module(f"whiteboard{_module}")

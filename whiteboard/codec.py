@@ -91,7 +91,8 @@ def encode(value: Any, inside: Any = None) -> Value:
 
     Parts of it may be shared with earlier results, so it is never changed in place.
     """
-    if type(value) is int and abs(value) <= _LARGEST_EXACT_INTEGER:
+    kind = type(value)
+    if kind is int and abs(value) <= _LARGEST_EXACT_INTEGER or kind is str and len(value) <= MAX_CHARACTERS:
         return value
     return _Encoder({id(inside)} if inside is not None else set(), _MEMORY.get() or Memory()).encode(value)
 
@@ -154,6 +155,8 @@ class _Encoder:
             return value
         if kind in _MESSAGE_TYPES and (known := self._known_message(value.__dict__)):
             return known
+        if kind is list or kind is dict:
+            return self._nested(value) if value else kind()
         if isinstance(value, str):
             return self._text(str.__str__(value))
         if isinstance(value, (bytes, bytearray)):
@@ -165,6 +168,9 @@ class _Encoder:
             return {"$": "number", "text": str(int(value)) if value.bit_length() < 10_000 else hex(value)}
         if isinstance(value, float):
             return float(value) if math.isfinite(value) else {"$": "number", "text": str(float(value))}
+        return self._nested(value)
+
+    def _nested(self, value: Any) -> Value:
         if id(value) in self.ancestors:
             return {"$": "cycle", "type": type(value).__name__}
         if len(self.ancestors) >= MAX_DEPTH:
@@ -260,6 +266,10 @@ class _Encoder:
         role = own.get("role") or own["type"].removesuffix("MessageChunk").lower()
         if role == "remove":
             return {"$": "remove", "id": own["id"]}
+        # Plain data equals its own encoding. Any other field makes the message count as new each time.
+        fields = {
+            name: item if type(item) in _UNCHANGING else self.encode(item) for name, item in own.items()
+        }
         plain = {"$": "message", "role": role, "content": self.encode(own["content"])}
         for name in ("id", "name", "tool_call_id"):
             if own.get(name) is not None:
@@ -271,14 +281,9 @@ class _Encoder:
             ]
         if own.get("status") == "error":
             plain["status"] = "error"
-        extra = {name: self.encode(own[name]) for name in _MESSAGE_EXTRAS if own.get(name)}
-        if own.get("artifact") is not None:
-            extra["artifact"] = self.encode(own["artifact"])
-        if extra:
+        if extra := {name: fields[name] for name in _MESSAGE_EXTRAS if fields.get(name)}:
             plain["extra"] = extra
-        # Plain data equals its own encoding. Any other field makes the message count as new each time.
-        fields = {
-            name: self.encode(item) if type(item) not in _UNCHANGING else item for name, item in own.items()
-        }
+        if fields.get("artifact") is not None:
+            plain["extra"] = extra | {"artifact": self.encode(own["artifact"])}
         self.memory.messages[_message_key(own)] = fields, plain
         return plain

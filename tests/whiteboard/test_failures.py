@@ -265,3 +265,34 @@ def test_a_timeout_and_a_mock_read_the_same_in_every_run():
     graph = wired("START>slow", slow=(slow, {"timeout": 0.01})).compile()
     text = repr(asyncio.run(arecord(graph, {"value": Mock()})))
     assert "value = <Mock>" in text and "NodeTimeoutError" in text and "elapsed" not in text
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"output_keys": "log"},
+        {"version": "v2"},
+        {"stream_mode": "updates"},
+        {"print_mode": "values"},
+        {"debug": False},
+    ],
+)
+def test_every_option_of_invoke_is_passed_on(options):
+    graph = wired("START>a>b").compile()
+    trace = record(graph, {}, **options)
+    assert (trace.result, repr(trace)) == (graph.invoke({}, **options), repr(record(graph, {})))
+    trace.save("run.json")
+
+
+@pytest.mark.parametrize(
+    ("edges", "node", "verdict"),
+    [
+        ("START>a", lambda state: 1 / 0, "(?s)The run failed.*ZeroDivisionError"),
+        ("START>a>a", lambda state: {"n": state["n"] + 1}, "The run was stopped"),
+        ("START>a", lambda state: {"lgo": ["a"]}, "(?s)The run has a mistake.*lgo"),
+    ],
+)
+def test_assert_ok_gives_the_transcript_of_a_run_that_went_wrong(edges, node, verdict):
+    record(wired("START>a>b").compile(InMemorySaver()), {}, thread(), interrupt_before=["b"]).assert_ok()
+    with pytest.raises(AssertionError, match=verdict):
+        record(wired(edges, a=node).compile(), {"n": 0}, max_steps=3).assert_ok()
