@@ -2,6 +2,7 @@
 
 from .display.compare import compare
 from .display.explore import explore
+from .display.panels import chat_box, panel
 from .display.picture import draw
 from .display.predict import predict
 from .recorder import arecord, record, recording
@@ -12,10 +13,12 @@ __all__ = [
     "Trace",
     "arecord",
     "areplay",
+    "chat_box",
     "compare",
     "draw",
     "explore",
     "load",
+    "panel",
     "predict",
     "record",
     "recording",

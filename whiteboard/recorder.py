@@ -4,6 +4,7 @@ import inspect
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
@@ -35,7 +36,7 @@ def record(
     timeline. The run stops after `max_steps` supersteps; None sets no limit.
     """
     _check(graph, config, after, max_steps, options)
-    call = Call(graph, inputs, config, context, _earlier(after), max_steps)
+    call = _new_call(graph, inputs, config, context, after, max_steps)
     with _catching(call):
         call.result = graph.invoke(inputs, config, context=context, **options)
     return _shared_with_open_block(call)
@@ -52,7 +53,7 @@ async def arecord(
 ) -> Trace:
     """`record` for a graph with async nodes. It runs the graph with `ainvoke`."""
     _check(graph, config, after, max_steps, options)
-    call = Call(graph, inputs, config, context, _earlier(after), max_steps)
+    call = _new_call(graph, inputs, config, context, after, max_steps)
     with _catching(call):
         call.result = await graph.ainvoke(inputs, config, context=context, **options)
     return _shared_with_open_block(call)
@@ -95,8 +96,16 @@ def _check(graph: Any, config: Any, after: Any, max_steps: Any, options: dict[st
             )
 
 
-def _earlier(trace: Trace | None) -> EarlierRuns:
-    return trace._as_earlier_runs() if trace else EarlierRuns()
+def _new_call(
+    graph: Any, inputs: Any, config: Any, context: Any, after: Trace | None, max_steps: int | None
+) -> Call:
+    call = partial(Call, graph, inputs, config, context, max_steps=max_steps)
+    try:
+        return call(after._as_earlier_runs() if after else EarlierRuns())
+    except Exception as error:
+        alone = call(EarlierRuns())
+        alone.fault("reading the earlier runs, so they are missing", error)
+        return alone
 
 
 @contextmanager
@@ -145,10 +154,10 @@ class _Block:
     def _continuing_its_thread(self, graph: Any, inputs: Any, config: Any, context: Any) -> Call:
         thread = thread_of(graph, config) if graph.checkpointer else None
         if thread is None:
-            return Call(graph, inputs, config, context, EarlierRuns(), None)
+            return _new_call(graph, inputs, config, context, None, None)
         last = self._last_on_thread.get(key := (id(graph.checkpointer), thread))
         after = last and (self._calls[last] or _trace_of(last))
-        self._last_on_thread[key] = Call(graph, inputs, config, context, _earlier(after), None)
+        self._last_on_thread[key] = _new_call(graph, inputs, config, context, after, None)
         return self._last_on_thread[key]
 
     def end(self, call: Call, trace: Trace | None = None) -> None:

@@ -12,13 +12,14 @@ from unittest.mock import Mock
 import pytest
 from langchain_core.callbacks import BaseCallbackHandler
 from langgraph.cache.memory import InMemoryCache
+from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.errors import GraphRecursionError, InvalidUpdateError
 from langgraph.graph import END, START
 from langgraph.types import CachePolicy, Command, RetryPolicy
 from pydantic import TypeAdapter
 
 from course_lib.models.fake import FakeChatModel
-from tests.whiteboard.graphs import logs, nodes_of, tasks_of, wired
+from tests.whiteboard.graphs import logs, nodes_of, tasks_of, thread, wired
 from whiteboard import arecord, record, recorder
 
 

@@ -34,7 +34,11 @@ GUARDS = (
     "progress",
     "compatibility",
 )
-GUARD_FUNCTIONS = ("Session.", "Call.", "remembering", "require_compiled", "Shapes.__init__")
+GUARD_FUNCTIONS = (
+    *("Session.", "Call.", "remembering", "require_compiled", "RunLog._forget_tasks"),
+    *("Attempt._count_question", "Attempt._send_writes"),
+    *(f"{name}.__init__" for name in ("Shapes", "Boards", "ModelListener", "Prompts")),
+)
 
 
 @task
