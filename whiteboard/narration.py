@@ -5,8 +5,22 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from .resumption import answers_given, answers_used, is_by_id, lost_handoffs, passed_over, stale_answer
-from .schema import END, ROOT, START, Edge, Error, Run, Step, Task, ToolRun, TraceData, Value, Waiting
-from .values import count, listing, name_of, printable, show
+from .schema import (
+    END,
+    ROOT,
+    START,
+    Edge,
+    Error,
+    Run,
+    Step,
+    Task,
+    ToolRun,
+    TraceData,
+    Value,
+    Waiting,
+    is_call,
+)
+from .values import count, listing, name_of, say_error, show, show_call
 
 
 def narrated(data: TraceData) -> dict[str, Any]:
@@ -51,11 +65,13 @@ def remarks_on(task: Task) -> Iterator[str]:
         elif "answer" in question and len(asked) > 1:
             yield f"{node} got the answer {_beside_question(question['answer'], question['question'])}"
     for run in sorted(task.get("tool_runs", ()), key=lambda run: run.get("id", "")):
-        called = show({"type": "tool_call", "name": run["name"], "args": run["args"]})
+        called = show_call(run["name"], run["args"])
         if isinstance(goto := _command_fields(run.get("result")).get("goto"), str):
             yield f"the tool {run['name']} returned a Command with goto={name_of(goto)}"
         elif "result" in run and (task["status"] in ("paused", "failed") or _was_altered(task, run)):
             yield f"the tool ran as {called} and returned {show(run['result'], 60)}"
+    for key in task.get("bare_text", ()):
+        yield f"{node} gave bare text for {key}, which add_messages takes for a human message"
     for _, target in lost_handoffs(task):
         yield f"the handoff to {name_of(target)} was lost, since only one Command gets out of {node}"
     for key, value in task.get("dropped", ()):
@@ -175,11 +191,6 @@ def say_step(step: Step) -> str:
     )
 
 
-def is_call(task: Task) -> bool:
-    """A @task. Those of one step need not overlap in time, since their caller may wait for each."""
-    return any(edge["kind"] == "call" for edge in task["via"])
-
-
 def _clause(status: str, reason: str, nodes: list[str]) -> str:
     who = names_of(nodes)
     match status:
@@ -240,12 +251,6 @@ def say_waiting(waiting: Waiting) -> str:
         has, needs = listing(waiting["has"]), listing(waiting["needs"])
         return f"{waiting['node']} has heard from {has} and still waits for {needs}."
     return f"{waiting['node']} is deferred until nothing else is left to run."
-
-
-def say_error(error: Error, width: int = 300) -> str:
-    text = printable(" ".join(error["text"].split()))
-    text = text if len(text) <= width else text[: width - 1] + "…"
-    return f"{error['type']}: {text}" if text else error["type"]
 
 
 def say_ending(run: Run, later: bool) -> str:

@@ -62,10 +62,12 @@ class Node(TypedDict):
     jumps: NotRequired[bool]  # it may return a Command or a Send that no arrow declares
     names: NotRequired[list[str]]  # the nodes that its code names
     empties: NotRequired[bool]  # its code returns an empty list or dict on purpose, not as a result
+    narrows: NotRequired[bool]  # its code takes a slice, or filters with a comprehension
     messages_key: NotRequired[str]  # where a ToolNode looks for calls
     middleware: NotRequired[str]  # the name of the create_agent middleware whose hook this node is
     hook: NotRequired[Literal["before_agent", "before_model", "after_model", "after_agent"]]
     builtin: NotRequired[bool]  # that middleware comes with LangChain
+    tool_assigns: NotRequired[dict[str, list[str]]]  # the keys that each tool sets on its copy of the state
     guards: NotRequired[list[str]]  # the tools that the middleware was told to watch
 
 
@@ -146,6 +148,8 @@ class Error(TypedDict):
     origin: NotRequired[Literal["code", "raise", "library", "model", "service"]]
     line: NotRequired[Line]  # the last of the user's lines in its traceback
     tool: NotRequired[str]  # the tool that it came out of
+    injected: NotRequired[list[str]]  # the parameters of that tool which the model does not fill in
+    raised_in: NotRequired[str]  # the function of a library that raised it
     middleware: NotRequired[str]  # the innermost middleware that it came through
     missing: NotRequired[Literal["context", "store"]]  # the line used this, and the run had none
 
@@ -223,6 +227,7 @@ class Task(TypedDict):
     echoed: NotRequired[list[str]]  # keys whose value it handed back just as it got them
     assigned: NotRequired[list[str]]  # keys that it set on its own copy of the state
     mutated: NotRequired[list[str]]  # keys whose value was changed in place while it ran
+    bare_text: NotRequired[list[str]]  # keys for which it returned text that LangGraph made into a message
     whole: NotRequired[bool]  # it returned every key that it was given
     lost: NotRequired[list[str]]  # targets that it chose and that are no node
     resumed: NotRequired[bool]  # it ran again from its first line, and interrupt() gave it an answer
@@ -297,6 +302,7 @@ class Ending(TypedDict):
     interrupts: NotRequired[list[Value]]  # a pause without any is a breakpoint
     error: NotRequired[Error]
     abandoned: NotRequired[bool]  # it is a stream that was not read to its end
+    nested: NotRequired[bool]  # its pause was raised in the node around it
     checkpoint: NotRequired[str]  # where an unfinished run can be picked up,
     arrows: NotRequired[list[Edge]]  # and the arrows that lead on from there
 
@@ -329,3 +335,8 @@ class TraceData(TypedDict):
     version: int
     graphs: list[Shape]
     runs: list[Run]
+
+
+def is_call(task: Task) -> bool:
+    """Whether it is a @task. Those of one step need not overlap in time, since their caller may wait for each."""
+    return task["via"][0]["kind"] == "call" if task["via"] else False

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from .codec import tag
 from .findings import Finding
-from .narration import is_call, remarks_on, say_ending, say_error, say_opening, say_step, say_waiting
-from .schema import ROOT, Board, Change, ModelCall, Opening, Task, TraceData, Value
+from .narration import remarks_on, say_ending, say_opening, say_step, say_waiting
+from .schema import ROOT, Board, Change, ModelCall, Opening, Task, TraceData, Value, is_call
 from .timeline import PlacedRun, PlacedStep, placed_runs
-from .values import count, listing, printable, show
+from .values import count, listing, printable, say_error, show
 
 _WIDTH = 150
 _LINE = 70  # a list that needs more is written one item a line

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from .codec import tag
-from .schema import END, START, Value
+from .schema import END, START, Error, Value
 
 _ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\b(?=\d*[a-f])[0-9a-f]{32}\b")
 _CLOSERS = {'"': '"', "[": "]", "(": ")", "{": "}"}
@@ -22,6 +22,16 @@ def show(value: Value, width: int = 80) -> str:
             break
     text = printable(text)
     return text if len(text) <= width else _shortened(text, width)
+
+
+def show_call(name: str, arguments: Value, width: int = 80) -> str:
+    return show({"type": "tool_call", "name": name, "args": arguments}, width)
+
+
+def say_error(error: Error, width: int = 300) -> str:
+    text = printable(" ".join(error["text"].split()))
+    text = text if len(text) <= width else text[: width - 1] + "…"
+    return f"{error['type']}: {text}" if text else error["type"]
 
 
 def _shortened(text: str, width: int) -> str:

@@ -75,6 +75,7 @@ class Mentions:
     read_back: frozenset[str]  # variables and attributes that it does more with than add to
     stored: frozenset[str]  # variables that it assigns to
     answers: tuple[Op, ...] | None  # all that it can return, unless it works something out
+    narrows: bool  # it takes a slice, or filters with a comprehension
     empties: bool  # it returns an empty list or dict on purpose, not as the result of a search
 
 
@@ -89,6 +90,7 @@ def mentions(code: CodeType) -> Mentions:
         read_back=frozenset(name for inner in codes for name in _read_back(_ops(inner))),
         stored=frozenset(op.value for op in _ops(code) if op.name == "STORE"),
         answers=_answers(_ops(code)),
+        narrows=any(_narrows(_ops(inner)) for inner in codes),
         empties=_empties(_ops(code)),
     )
 
@@ -104,6 +106,19 @@ def uses(code: CodeType, state: str) -> tuple[Use, ...]:
         if op == ("LOAD", state)
     )
     return tuple(use for use in found if use)
+
+
+@lru_cache(maxsize=1024)
+def assigned_keys(code: CodeType, state: str | None) -> tuple[str, ...]:
+    """The keys that a tool sets on `runtime.state`, or on its parameter `state`."""
+    holders = (Op("ATTR", "state"), Op("LOAD", state))
+    return tuple(
+        after[0].value
+        for _, op, after in _in_context(_ops(code))
+        if op in holders
+        and [later.name for later in after[:2]] in (["CONST", "STORE_SUBSCR"], ["CONST", "COPY"])
+        if isinstance(after[0].value, str)
+    )
 
 
 def builds_something(code: CodeType) -> bool:
@@ -176,6 +191,12 @@ def _answers(ops: list[Op]) -> tuple[Op, ...] | None:
         return None
     last = [op for _, op, after in _in_context(ops) if after and after[0].name in ("RETURN", "JUMP_FORWARD")]
     return tuple(last) if all(op.name in ("CONST", "LOAD") for op in last) else None
+
+
+def _narrows(ops: list[Op]) -> bool:
+    names = {op.name for op in ops}
+    filters = {"FOR_ITER", "LIST_APPEND"} <= names and any(name.startswith("POP_JUMP") for name in names)
+    return filters or any(op.name.endswith("_SLICE") or isinstance(op.value, slice) for op in ops)
 
 
 def _empties(ops: list[Op]) -> bool:

@@ -20,7 +20,8 @@ def ending_of(loop: Any, error: BaseException | None, logs: list[TaskLog]) -> En
         # The exception lists parallel interrupts in whatever order their threads finished.
         asked = [value for log in logs for value in log.entry.get("interrupts", ()) if not log.is_call]
         asked = asked or [encode(interrupt.value) for interrupt in (error.args[0] if error.args else ())]
-        return Ending(status="paused", interrupts=asked) if asked else Ending(status="paused")
+        ending = Ending(status="paused", interrupts=asked) if asked else Ending(status="paused")
+        return {**ending, "nested": True} if loop.is_nested else ending
     if error is None and loop.status == "out_of_steps":
         text = f"Recursion limit of {loop.config['recursion_limit']} reached"
         return Ending(status="failed", error=Error(type="GraphRecursionError", text=text, where="limit"))

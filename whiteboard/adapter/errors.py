@@ -1,6 +1,7 @@
 """An exception as the trace keeps it, with where in LangGraph it happened."""
 
 import dis
+import inspect
 import re
 import sys
 import traceback
@@ -52,6 +53,12 @@ def _note_source(found: Error, error: BaseException, frames: list[lines.Frame], 
             found["missing"] = missing
     for _, tool in lines.instances(outside, "BaseTool"):
         found["tool"] = tool.name
+        if found["origin"] == "library" and (body := code.body_of(tool)):
+            found["injected"] = [
+                name for name in inspect.signature(body.function).parameters if name not in tool.args
+            ]
+    if found["origin"] == "library":
+        found["raised_in"] = frames[-1][0].f_code.co_name
     for _, middleware in lines.instances(outside, "AgentMiddleware"):
         found["middleware"] = middleware.name
 

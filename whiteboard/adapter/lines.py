@@ -21,8 +21,8 @@ _MODEL_METHODS = {"_generate", "_agenerate", "_stream", "_astream", "_call", "_a
 def instances(frames: Iterable[Frame], class_name: str) -> Iterator[tuple[FrameType, Any]]:
     """The frames that are methods of this LangChain class, each with its `self`."""
     for frame, _ in frames:
-        if frame.f_code.co_varnames[:1] == ("self",):
-            owner = frame.f_locals.get("self")
+        if frame.f_code.co_varnames[:1] in (("self",), ("_self",)):
+            owner = frame.f_locals.get(frame.f_code.co_varnames[0])
             if any(base.__name__ == class_name for base in type(owner).__mro__):
                 yield frame, owner
 

@@ -293,18 +293,30 @@ def _node(graph: Pregel, builder: Any, name: str) -> Node:
     if tools := list(getattr(runnable, "tools_by_name", ())):
         node["tools"] = tools
         node["messages_key"] = getattr(runnable, "_messages_key", "messages")
+        if assigns := dict(_tool_assigns(runnable)):
+            node["tool_assigns"] = assigns
     _note_middleware(node, runnable)
     if not spec.ends and _may_jump(runnable):
         node["jumps"] = True
     if body := code.body_of(runnable):
         if body.mentions.empties:
             node["empties"] = True
+        if body.mentions.narrows:
+            node["narrows"] = True
         uses = body.uses()
         if uses.copies:
             node["copies"] = True
         if uses.increments:
             node["increments"] = uses.increments
     return node
+
+
+def _tool_assigns(tool_node: Any) -> Iterator[tuple[str, list[str]]]:
+    for name, tool in tool_node.tools_by_name.items():
+        injected = getattr(getattr(tool_node, "_injected_args", {}).get(name), "state", {})
+        state = next((parameter for parameter, key in injected.items() if not key), None)
+        if (body := code.body_of(tool)) and (keys := bytecode.assigned_keys(body.function.__code__, state)):
+            yield name, list(keys)
 
 
 def _note_middleware(node: Node, runnable: Any) -> None:

@@ -132,6 +132,8 @@ class TaskLog:
             known = key in run.graph.channels or any(key in inner.graph.channels for inner in self.inner)
             if not known and key != "__interrupt__":
                 self.entry.setdefault("dropped", []).append([label_of(key), encode(value)])
+            if run.keys.get(key, {}).get("reducer") == "add_messages" and _is_bare_text(value):
+                self.entry.setdefault("bare_text", []).append(label_of(key))
             if given.holds(key, value):
                 self.entry.setdefault("echoed", []).append(label_of(key))
         if (
@@ -271,6 +273,10 @@ class TaskLog:
             return chosen[0]
         routed = any(router["source"] == source for router in shape["routers"])
         return Edge(source=source, target=target, kind="conditional" if routed else "command")
+
+
+def _is_bare_text(update: Any) -> bool:
+    return isinstance(update[-1] if isinstance(update, list) and update else update, str)
 
 
 def _goto_targets(command: Command[Any]) -> list[Any]:

@@ -1,14 +1,25 @@
-"""Tries every kind on one run, and tells causes from their symptoms."""
+"""Puts the four checks to one run, and tells causes from their symptoms.
+
+Point at the cause (`cause`) explains the error that ended the run. Account for everything (`accounting`) follows each
+write, choice, pause and tool call to what became of it. Read the prompt (`prompts`) looks at what each model was sent.
+Done twice (`done_twice`) finds work that happened again.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from .. import faults
 from ..schema import Error
+from . import cause, done_twice, prompts
 from .accounting import (
+    agents,
+    cache,
+    conversations,
     inputs,
     joins,
     lists,
     loops,
+    pauses,
     reducers,
     repeats,
     routing,
@@ -17,144 +28,114 @@ from .accounting import (
     tool_calls,
     updates,
 )
-from .cause import caller as failed_calls
-from .cause import merges as failed_merges
-from .cause import nodes as failed_nodes
 from .cause.failure import Failure, same_error
-from .finding import Candidate
+from .finding import OWN_FAULT, Candidate, kind_of
 from .run_view import RunView
 from .wording import code
 
-_CAUSES: tuple[Callable[[RunView], Iterator[Candidate]], ...] = (
+Check = Callable[[RunView], Iterator[Candidate]]
+
+_CAUSES: tuple[Check, ...] = (
     updates.key_not_in_schema,
     updates.state_changed_not_returned,
     updates.state_changed_in_place,
     updates.router_changes_state,
+    updates.value_not_validated,
+    updates.result_not_awaited,
     inputs.input_key_not_in_schema,
     inputs.type_hint_hides_key,
     inputs.send_payload_lacks_key,
     subgraphs.subgraph_key_not_shared,
     subgraphs.parent_key_not_shared,
+    subgraphs.handoff_lost,
     repeats.old_value_returned_to_reducer,
     repeats.running_total_returned_to_reducer,
+    reducers.reducer_misplaced,
+    reducers.reducer_default_ignored,
     reducers.value_spread_into_list,
     reducers.reducer_works_in_place,
     reducers.empty_update_does_not_clear,
     reducers.shorter_list_does_not_remove,
-    lists.conversation_replaced_by_input,
+    reducers.update_lost_to_overwrite,
     lists.list_replaced,
+    conversations.removal_not_applied,
+    conversations.message_id_reused,
+    conversations.reply_stored_as_human,
+    conversations.history_sent_again,
     routing.unknown_target,
     routing.fixed_edge_beside_choice,
+    routing.goto_does_not_override,
+    cache.cache_returns_other_result,
     threads.checkpointer_missing,
-    threads.restart_instead_of_resume,
-    threads.resume_with_no_question,
-    threads.side_effect_before_interrupt,
-    threads.model_call_before_interrupt,
+    threads.thread_forgotten,
     threads.state_carried_over,
+    threads.command_starts_nothing,
+    threads.input_goto_adds_a_branch,
+    threads.edit_drops_next_node,
+    pauses.restart_instead_of_resume,
+    pauses.continued_without_answer,
+    pauses.interrupt_swallowed,
+    pauses.answer_goes_to_other_question,
+    done_twice.work_done_twice,
     tool_calls.tool_call_unanswered,
     tool_calls.tool_call_written_as_text,
+    tool_calls.tool_call_invalid,
+    tool_calls.tool_call_dropped,
+    tool_calls.tool_not_registered,
+    agents.tool_error_hidden,
+    agents.tool_result_is_no_update,
+    agents.jump_ignored,
+    agents.middleware_names_unknown_tool,
+    agents.structured_response_missing,
     loops.recursion_limit_misplaced,
 )
 # These are reported only when nothing found before them involves the same keys or nodes.
-_MAYBE_SYMPTOMS = (
+_MAYBE_SYMPTOMS: tuple[Check, ...] = (
+    pauses.resume_unused,
     joins.join_runs_twice,
     routing.node_never_reached,
     joins.join_never_fires,
     loops.loop_never_ends,
-)
-
-# Of the ways to fail, the first that fits explains the error.
-_FAILURES = (
-    failed_calls.async_node_run_sync,
-    failed_calls.thread_id_missing,
-    failed_calls.resume_without_checkpointer,
-    failed_calls.resume_is_ambiguous,
-    failed_calls.input_is_no_dict,
-    failed_merges.node_returns_no_update,
-    failed_merges.clashing_writes,
-    failed_merges.reducer_raised,
-    failed_merges.state_cannot_be_saved,
-    failed_nodes.state_accessed_wrongly,
-)
-_MAYBE_SYMPTOM_FAILURES = (
-    failed_nodes.label_not_in_map,
-    failed_nodes.join_ran_early,
-    failed_nodes.key_read_before_set,
-    failed_nodes.key_not_in_state,
-    failed_nodes.state_does_not_validate,
-    failed_nodes.slip_in_code,
+    prompts.read_the_prompts,
 )
 
 
 def diagnose(view: RunView, fatal: Error | None) -> list[Candidate]:
     """`fatal` is the error that ended the whole run. One that a retry or a handler got past needs no finding."""
     found = list(_in_subgraphs(view, fatal))
-    for kind in _CAUSES:
-        found += (replace(new, kind=kind.__name__.replace("_", "-")) for new in kind(view))
-    for kind in _MAYBE_SYMPTOMS:
-        for new in kind(view):
-            cause = next((old for old in found if old.touches(new.keys, new.nodes)), None)
-            if cause is None:
-                found.append(replace(new, kind=kind.__name__.replace("_", "-")))
+    for check in _CAUSES:
+        found += _contained(check, view)
+    for check in _MAYBE_SYMPTOMS:
+        for new in _contained(check, view):
+            known = next((old for old in found if old.explains(new)), None)
+            if known is None:
+                found.append(new)
             elif new.level == "mistake":
-                _blame(found, cause)
+                found[found.index(known)] = replace(known, level="mistake")
     error = view.ending.get("error")
     if error and same_error(error, fatal):
-        _explain(Failure(view, error), found)
+        try:
+            cause.point_at(Failure(view, error), found)
+        except Exception as fault:
+            found.append(_own_fault(view, "explaining the error", fault))
     return found
 
 
+def _contained(check: Check, view: RunView) -> list[Candidate]:
+    try:
+        return [replace(new, kind=new.kind or kind_of(check)) for new in check(view)]
+    except Exception as fault:
+        return [_own_fault(view, f"checking for {kind_of(check)}", fault)]
+
+
+def _own_fault(view: RunView, doing: str, fault: Exception) -> Candidate:
+    return Candidate("note", view.placed.last, faults.report(doing, fault), doing, kind=OWN_FAULT)
+
+
 def _in_subgraphs(view: RunView, fatal: Error | None) -> Iterator[Candidate]:
-    for number, task in view.tasks:
+    for number, task in view.tasks_and_calls:
         host = task["node"]
-        for inner in view.placed.inside(task):
-            for found in diagnose(RunView(inner, view, host), fatal):
+        for inner in view.inside(task):
+            for found in diagnose(inner, fatal):
                 text = f"Inside {code(host)}: {found.text}"
                 yield replace(found, step=number, text=text, cause=(host, found.cause), nodes=())
-
-
-def _blame(found: list[Candidate], cause: Candidate, sequel: str = "") -> None:
-    """The run showed the harm, so what was only a note is a mistake."""
-    found[found.index(cause)] = replace(cause, level="mistake", text=cause.text + sequel)
-
-
-def _explain(failure: Failure, found: list[Candidate]) -> None:
-    if failure.came_from_subgraph:
-        return
-    explanation = _first_to_fit(_FAILURES, failure)
-    cause = next((old for old in found if _led_to(old, failure, is_explained=bool(explanation))), None)
-    if cause and cause.kind == "input-key-not-in-schema":
-        _blame(found, cause, failure.for_want_of_key)
-    elif cause:
-        _blame(found, cause)
-    elif text := explanation or _first_to_fit(_MAYBE_SYMPTOM_FAILURES, failure):
-        identity = failure.node, failure.error["type"], failure.key
-        found.append(
-            Candidate(
-                "mistake",
-                failure.view.placed.last,
-                text,
-                identity,
-                kind="run-failed",
-                line=failure.error.get("line"),
-            )
-        )
-
-
-def _first_to_fit(kinds: tuple[Callable[[Failure], str | None], ...], failure: Failure) -> str | None:
-    return next(filter(None, (kind(failure) for kind in kinds)), None)
-
-
-def _led_to(cause: Candidate, failure: Failure, is_explained: bool) -> bool:
-    """Whether the error is only the consequence of something already found."""
-    if cause.kind == "fixed-edge-beside-choice":
-        if failure.where == "merge":
-            return all(writer["node"] in cause.nodes for writer in failure.writers(failure.key))
-        return cause.level == "mistake" and failure.node in cause.nodes and not is_explained
-    if cause.kind == "checkpointer-missing":
-        return failure.says("without checkpointer")
-    if is_explained:
-        return False
-    if cause.kind == "node-never-reached":
-        return bool(failure.unset_keys)
-    return cause.touches(failure.suspect_keys)

@@ -1,6 +1,6 @@
 """A finding, and the means to say each cause only once."""
 
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -53,8 +53,17 @@ class Candidate:
         where = Where(line["function"], line["number"], line["code"]) if line else None
         return Finding(self.level, self.step, self.text, self.kind, where)
 
+    def explains(self, other: "Candidate") -> bool:
+        return self.touches(other.keys, other.nodes) or (self.kind, self.cause) in [
+            (other.kind, key) for key in other.keys
+        ]
+
     def touches(self, keys: Iterable[str] = (), nodes: Iterable[str] = ()) -> bool:
         return any(key in self.keys for key in keys) or any(node in self.nodes for node in nodes)
+
+
+def kind_of(check: Callable[..., object]) -> str:
+    return check.__name__.replace("_", "-")
 
 
 def mistake_if(harm: object) -> Level:

@@ -29,9 +29,21 @@ def is_conversation(value: Value) -> bool:
     return isinstance(value, list) and bool(value) and as_message(value[0]) is not None
 
 
+def as_list(value: Value) -> list[Value]:
+    return value if isinstance(value, list) else [value]
+
+
 def messages_in(value: Value) -> list[Value]:
+    return [message for item in as_list(value) if (message := as_message(item))]
+
+
+def calls_in(message: Value) -> list[Value]:
+    """A dict message holds whatever its author put there."""
+    calls = as_list(message.get("tool_calls"))
     return [
-        message for item in (value if isinstance(value, list) else [value]) if (message := as_message(item))
+        call
+        for call in calls
+        if isinstance(call, dict) and all(isinstance(call.get(part), str) for part in ("id", "name"))
     ]
 
 

@@ -1,12 +1,14 @@
-"""One run, laid out for the questions that the kinds ask of it."""
+"""One run, laid out for the questions that the checks ask of it."""
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from ..boards import written_in_full
-from ..schema import ANY_KEY, START, Board, Edge, Node, Router, Task, Value
-from ..timeline import PlacedRun, PlacedStep
+from ..resumption import thread_of
+from ..schema import ANY_KEY, START, Board, Edge, Node, Router, Task, TraceData, Value, is_call
+from ..timeline import PlacedRun, PlacedStep, placed_runs
+from .wording import code
 
 
 class Merge(NamedTuple):
@@ -25,16 +27,119 @@ class Merge(NamedTuple):
 
 
 class RunView:
-    def __init__(self, placed: PlacedRun, outer: "RunView | None" = None, host: str = "") -> None:
-        """A subgraph's run has the `outer` view around it, whose node `host` it runs in."""
-        self.placed, self.outer, self.host = placed, outer, host
+    def __init__(
+        self,
+        placed: PlacedRun,
+        previous: "RunView | None" = None,
+        outer: "RunView | None" = None,
+        host_task: Task | None = None,
+    ) -> None:
+        """A top-level run follows the `previous` one. A subgraph's runs in a task of the `outer` one."""
+        self.placed, self.previous, self.outer, self._host_task = placed, previous, outer, host_task
+        self.top: RunView = outer.top if outer else self
+        self.host = host_task["node"] if host_task else ""
         self.run, self.shape = placed.run, placed.shape
         self.opening, self.ending = self.run["opening"], self.run["ending"]
+        self.is_agent = "agent" in self.shape
+        self.is_replayed = "replayed" in self.top.run.get("setup", {})
         self.nodes = {node["name"]: node for node in self.shape["nodes"]}
+        self.tool_nodes = {name for name, node in self.nodes.items() if "tools" in node}
         self.reducers = {key["name"]: key.get("reducer", "") for key in self.shape["keys"]}
-        self.tasks = numbered_tasks(placed)
+        steps = enumerate(self.run["steps"], placed.first + 1)
+        self.tasks_and_calls = [(number, task) for number, step in steps for task in step["tasks"]]
+        self.tasks = [numbered for numbered in self.tasks_and_calls if not is_call(numbered[1])]  # of nodes
         self.ran = {task["node"] for _, task in self.tasks}
         self._reads: dict[str, set[str]] = {}
+        self._facts = {fact for _, task in self.tasks_and_calls for fact in task}
+
+    def inside(self, task: Task) -> list["RunView"]:
+        return [RunView(inner, outer=self, host_task=task) for inner in self.placed.inside(task)]
+
+    def timeline(self) -> Iterator["RunView"]:
+        """Every run up to the top-level one that this is part of, subgraphs included."""
+        return (inner for view in reversed(list(self.top.back())) for inner in view._with_inner())
+
+    def _with_inner(self) -> Iterator["RunView"]:
+        yield self
+        for _, task in self.tasks_and_calls:
+            yield from (deeper for inner in self.inside(task) for deeper in inner._with_inner())
+
+    def back(self) -> Iterator["RunView"]:
+        """This run, and then those before it."""
+        view: RunView | None = self
+        while view:
+            yield view
+            view = view.previous
+
+    @cached_property
+    def last_on_thread(self) -> "RunView | None":
+        earlier = self.previous.back() if self.previous else ()
+        return next((view for view in earlier if thread_of(view.run) == thread_of(self.run)), None)
+
+    @property
+    def repeats_input(self) -> bool:
+        earlier = self.last_on_thread
+        return earlier is not None and earlier.opening.get("value") == self.opening.get("value")
+
+    @cached_property
+    def _picks_up(self) -> "RunView | None":
+        """The run that stopped where this one goes on."""
+        if self.opening["kind"] not in ("resume", "continue"):
+            return None
+        if self.outer is None or self._host_task is None:
+            return self.last_on_thread
+        hosts = self.outer._attempts(self._host_task)
+        return next((view.inside(task)[-1] for view, task in hosts if "inner" in task), None)
+
+    def _attempts(self, task: Task) -> Iterator[tuple["RunView", Task]]:
+        view = self._picks_up
+        if (
+            not view
+            or task["status"] == "kept"
+            or all(task is not own for own in self.run["steps"][0]["tasks"])
+        ):
+            return
+        while view and len(view.run["steps"]) == 0:
+            view = view._picks_up
+        last = view.run["steps"][-1] if view else None
+        for old in last["tasks"] if last and "unmerged" in last else ():
+            if (
+                view
+                and (old["node"], old.get("input")) == (task["node"], task.get("input"))
+                and old["status"] != "done"
+            ):
+                yield view, old
+                yield from view._attempts(old)
+                return
+
+    def earlier_attempts(self, task: Task) -> list[Task]:
+        """The same task as it paused or failed in the runs that this one picks up, the latest first."""
+        return [old for _, old in self._attempts(task)]
+
+    def who(self, task: Task, as_node: bool = False) -> str:
+        """A task by the name that its author knows it by: its middleware, its one tool, or its node."""
+        node = self.nodes.get(task["node"], Node(name=task["node"]))
+        tools = {run["name"] for run in task.get("tool_runs", ())}
+        match task.get("input"):
+            case [{"type": "tool_call", "name": str(name)}]:
+                tools = tools or {name}
+        if "middleware" in node:
+            return f"the middleware {code(node['middleware'])}"
+        if "tools" in node and len(tools) == 1 and not as_node:
+            return f"the tool {code(tools.pop())}"
+        return code(task["node"])
+
+    def taken(self, number: int, task: Task) -> list[Edge]:
+        """The arrows that a task took, as the tasks of the next step report them."""
+        index = number - self.placed.first
+        following = [
+            other
+            for step in self.run["steps"][index : index + 1]
+            for other in step["tasks"]
+            if not is_call(other)
+        ]
+        onward = [edge for other in following for edge in other["via"] if edge["source"] == task["node"]]
+        return [*task.get("ends", ()), *onward]
 
     @property
     def start(self) -> int:
@@ -42,16 +147,26 @@ class RunView:
         return self.placed.first + bool(self.placed.previous and self.run["steps"])
 
     @property
+    def schema_name(self) -> str:
+        return "a `state_schema` that extends AgentState" if self.is_agent else "the state's schema"
+
+    @property
     def is_over(self) -> bool:
         return self.ending["status"] in ("finished", "failed")
 
     @property
     def ran_out_of_steps(self) -> bool:
-        return self.ending["status"] == "stopped" or self.ending.get("error", {}).get("where") == "limit"
+        limit = self.top.run.get("setup", {}).get("max_steps")
+        at_max_steps = self.ending["status"] == "stopped" and len(self.run["steps"]) == limit
+        return at_max_steps or self.ending.get("error", {}).get("where") == "limit"
 
     @property
     def last_tasks(self) -> list[Task]:
-        return self.run["steps"][-1]["tasks"] if self.run["steps"] else []
+        return [task for step in self.run["steps"][-1:] for task in step["tasks"] if not is_call(task)]
+
+    @cached_property
+    def opening_board(self) -> Board:
+        return self.placed.opening_board
 
     @cached_property
     def final_board(self) -> Board:
@@ -72,22 +187,23 @@ class RunView:
     @cached_property
     def tasks_since_input(self) -> list[tuple[int, Task]]:
         """This run's tasks, after those of the runs that it resumes or forks."""
-        placed_runs = [self.placed]
-        while placed_runs[-1].run["opening"]["kind"] != "input" and placed_runs[-1].previous:
-            placed_runs.append(placed_runs[-1].previous)
-        return [numbered for placed in reversed(placed_runs) for numbered in numbered_tasks(placed)]
+        views = []
+        for view in self.back():
+            views.append(view)
+            if view.opening["kind"] == "input":
+                break
+        return [numbered for view in reversed(views) for numbered in view.tasks]
 
     @cached_property
     def ran_since_input(self) -> set[str]:
         return {task["node"] for _, task in self.tasks_since_input}
 
-    def tasks_with(self, *facts: str) -> Iterator[tuple[PlacedStep, Task]]:
-        """The tasks that have any of these entries, with their boards, which are replayed only if need be."""
-        if any(fact in task for _, task in self.tasks for fact in facts):
-            for moment in self.placed.moments():
-                yield from (
-                    (moment, task) for task in moment.step["tasks"] if not task.keys().isdisjoint(facts)
-                )
+    def tasks_with(self, *facts: str, calls_too: bool = False) -> Iterator[tuple[PlacedStep, Task]]:
+        """The tasks that have any of these entries, with their states, which are replayed only if need be."""
+        for moment in self.placed.moments() if self._facts.intersection(facts) else ():
+            for task in moment.step["tasks"]:
+                if not task.keys().isdisjoint(facts) and (calls_too or not is_call(task)):
+                    yield moment, task
 
     def merges(self) -> Iterator[Merge]:
         """The writes that went through a reducer."""
@@ -133,9 +249,10 @@ class RunView:
         return {task["node"]: number for number, task in self.tasks}
 
 
-def numbered_tasks(placed: PlacedRun) -> list[tuple[int, Task]]:
-    steps = enumerate(placed.run["steps"], placed.first + 1)
-    return [(number, task) for number, step in steps for task in step["tasks"]]
+def views_of(data: TraceData) -> Iterator[RunView]:
+    view = None
+    for placed in placed_runs(data):
+        yield (view := RunView(placed, view))
 
 
 def keys_read(readers: Iterable[Node | Router]) -> set[str]:

@@ -4,7 +4,12 @@ import re
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
-from ..values import listing, name_of
+from ..schema import Error
+from ..values import listing, name_of, say_error
+
+BY_COMMAND = (
+    'To change the state, have the tool return Command(update={...}), with its ToolMessage under "messages".'
+)
 
 
 def code(name: str) -> str:
@@ -23,6 +28,12 @@ def sentence(text: str) -> str:
     return text[0].upper() + text[1:]
 
 
+def quoted(error: Error) -> str:
+    """An error in its own words, to end a sentence. Pydantic's codes in brackets are left out."""
+    text = say_error({**error, "text": re.sub(r" \[type=.*\]", "", error["text"])}, 200)
+    return text if text.endswith((".", "?", "!", "…")) else f"{text}."
+
+
 def it_or_them(names: Collection[str]) -> str:
     return "it" if len(names) == 1 else "them"
 
@@ -32,8 +43,3 @@ def respelt(name: str, known: Iterable[str]) -> str | None:
     spellings = {other.lower(): other for other in known}
     close = get_close_matches(name.lower(), spellings, n=1, cutoff=0.7)
     return spellings[close[0]] if close else None
-
-
-def words_in(name: str) -> set[str]:
-    """`clear_cart` and `clearCart` both hold "clear" and "cart"."""
-    return {word.lower() for word in re.findall("[A-Z]?[a-z]+", name)}

@@ -11,6 +11,7 @@ from langgraph.types import Command
 from whiteboard import record
 
 THREAD = {"configurable": {"thread_id": "t"}}
+SKIP = object()
 
 
 @dataclass
@@ -24,7 +25,12 @@ class Example:
 
 
 def faulty(kind, culprits, involved="", level="mistake"):
+    """A graph with a mistake. If its function takes `fixed`, that applies the fix which the finding advises."""
     return lambda play: Example(play.__name__, play, kind, (*culprits.split(),), (*involved.split(),), level)
+
+
+def noted(kind, culprits, involved=""):
+    return faulty(kind, culprits, involved, level="note")
 
 
 def look_alike(kind, level=None):
@@ -57,6 +63,25 @@ def run(graph, inputs, config=None, *, then=(), answer=True, **compile_with):
     while trace.status == "paused" and not then:
         trace = record(graph, Command(resume=answer), config, after=trace)
     return trace
+
+
+def calls(graph, *steps, config=THREAD, **options):
+    """One timeline of several calls. A function among them is called between two, and may return an input."""
+    trace = None
+    for step in steps:
+        if callable(step) and (step := step()) is SKIP:
+            continue
+        trace = record(graph, step, config, after=trace, **options)
+    return trace
+
+
+def edit(graph, update, **options):
+    """A step for `calls` that edits the thread."""
+    return lambda: graph.update_state(THREAD, update, **options) and SKIP
+
+
+def ask(text="Hello"):
+    return {"messages": [("user", text)]}
 
 
 def idle(state):

@@ -76,16 +76,6 @@ def test_a_loop_that_has_a_counter_is_not_told_to_add_one():
     assert "`laps` keeps rising" in finding.text and "add a counter" not in finding.text
 
 
-def test_an_input_that_is_no_dict():
-    assert 'The input is "tea", but' in only_finding(run(wire(Bill, "START a", a=idle), "tea")).text
-
-
-def test_one_answer_for_two_questions():
-    builder = wire(Bill, "START a, START b", **dict.fromkeys("ab", lambda s: {"lines": [interrupt("?")]}))
-    trace = run(builder, {"laps": 0}, THREAD, checkpointer=InMemorySaver())
-    assert "Several questions are waiting" in only_finding(trace).text
-
-
 def test_an_answer_sent_to_the_wrong_thread():
     graph = wire(Bill, "START a", a=lambda s: {"laps": interrupt("?")}).compile(checkpointer=InMemorySaver())
     paused = record(graph, {"laps": 0}, THREAD)
@@ -111,7 +101,9 @@ def test_a_state_without_keys_is_replaced_whole():
 def test_a_missing_entry_of_another_dict_is_not_blamed_on_the_state():
     prices = {"tea": 1}
     trace = run(wire(Bill, "START a", a=lambda s: {"subtotal": prices[s["lines"][0]]}), {"lines": ["mug"]})
-    assert "raised KeyError on `mug`, in its own code" in only_finding(trace).text
+    finding = only_finding(trace)
+    assert (finding.kind, finding.text) == ("error-raised", "`a` raised KeyError: 'mug'.")
+    assert finding.where.function == "<lambda>" and 'prices[s["lines"][0]]' in finding.where.code
 
 
 def test_a_service_that_is_down_is_no_mistake_in_the_graph():
@@ -120,6 +112,7 @@ def test_a_service_that_is_down_is_no_mistake_in_the_graph():
 
     trace = run(wire(Bill, "START fetch", fetch), {"laps": 0})
     assert (trace.status, trace.findings) == ("failed", [])
+    assert repr(trace).endswith('in fetch: raise ConnectionError("no route to host")')
 
 
 @settings(max_examples=60)

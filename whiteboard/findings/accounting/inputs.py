@@ -20,7 +20,7 @@ def input_key_not_in_schema(view: RunView) -> Iterator[Candidate]:
         meant = [close for key in keys if (close := respelt(key, view.reducers))]
         text = (
             f"The input's {codes(keys)} {'was' if len(keys) == 1 else 'were'} dropped, since the state has no such "
-            f"key. {spelling_fix(keys, meant)}"
+            f"key. {spelling_fix(view, keys, meant)}"
         )
         yield Candidate("note", view.start, text, keys[0], keys=[*keys, *meant])
 
@@ -62,7 +62,7 @@ def _readers(view: RunView, task: Task) -> Iterator[tuple[str, Node | Router, se
 def send_payload_lacks_key(view: RunView) -> Iterator[Candidate]:
     lacking, failed, supplied = [], set(), set()
     for moment, task in view.tasks_with("input"):
-        if not any(edge["kind"] == "send" for edge in task["via"]):
+        if not any(edge["kind"] == "send" for edge in task["via"]) or task["node"] in view.tool_nodes:
             continue
         node, payload = task["node"], _fields(task["input"])
         missed = {task["error"].get("key", "")} if task.get("error", {}).get("where") == "node" else set()

@@ -1,8 +1,9 @@
 """Branches that do not meet as meant: the node after them runs twice, or never."""
 
 from collections.abc import Iterator
+from itertools import filterfalse
 
-from ...schema import START, Edge, Task, Waiting
+from ...schema import START, Edge, Task, Waiting, is_call
 from ..finding import Candidate, mistake_if
 from ..run_view import RunView, reachable, sources
 from ..wording import code, codes
@@ -12,6 +13,8 @@ _SEPARATE_EDGES = {"fixed", "conditional", "command"}
 
 def join_runs_twice(view: RunView) -> Iterator[Candidate]:
     """A node that two branches reach at different steps. In a loop, the second run descends from the first."""
+    if view.is_agent:
+        return
     first_via: dict[str, list[Edge]] = {}
     doubled: set[str] = set()
     for number, task, ancestors in _with_ancestors(view):
@@ -34,7 +37,7 @@ def _with_ancestors(view: RunView) -> Iterator[tuple[int, Task, set[str]]]:
     lineage: dict[str, set[str]] = {}  # of each node's latest run, itself included
     for number, step in enumerate(view.run["steps"], view.placed.first + 1):
         latest: dict[str, set[str]] = {}
-        for task in step["tasks"]:
+        for task in filterfalse(is_call, step["tasks"]):
             ancestors = {name for edge in task["via"] for name in lineage.get(edge["source"], ())}
             latest.setdefault(task["node"], {task["node"]}).update(ancestors)
             yield number, task, ancestors
@@ -44,6 +47,8 @@ def _with_ancestors(view: RunView) -> Iterator[tuple[int, Task, set[str]]]:
 def _by_separate_edges(earlier: list[Edge], later: list[Edge]) -> bool:
     if earlier is later or not earlier or set(sources(later)) <= set(sources(earlier)):
         return False
+    if any(edge["source"] == START and edge["kind"] == "command" for edge in [*earlier, *later]):
+        return False  # the input's own goto is no edge of the graph
     return all(edge["kind"] in _SEPARATE_EDGES for edge in [*earlier, *later])
 
 

@@ -2,38 +2,28 @@
 
 from collections.abc import Iterable, Iterator
 
-from ...schema import ANY_KEY, Node, Router, Value
+from ...codec import tag
+from ...schema import ANY_KEY, Node, Router, Value, is_call
 from ...values import count
 from ..finding import Candidate, Occurrence
 from ..messages import gist, is_conversation
 from ..run_view import RunView, contents_read, keys_written
-from ..wording import code, codes, words_in
+from ..wording import code, codes
 
-_RECORDS = {
-    "audit",
-    "events",
-    "history",
-    "journal",
-    "log",
-    "logs",
-    "messages",
-    "trail",
-    "transcript",
-    "visited",
-}
 _ITEMS_COMPARED = 20  # at each end of a list
 
 
-def conversation_replaced_by_input(view: RunView) -> Iterator[Candidate]:
+def _replaced_by_input(view: RunView) -> Iterator[Candidate]:
     if view.opening["kind"] != "input" or "abandoned" in view.opening:
         return
     for key in view.opening.get("carried", ()):
         old, new = view.placed.board_before.get(key), view.placed.opening_board.get(key)
-        if not view.reducers.get(key) and is_conversation(old) and _nothing_kept(old, new):
+        if _is_plain(view, key) and is_conversation(old) and _nothing_kept(old, new):
             yield Candidate("note", view.start, _replaced("The new input", key, old), key)
 
 
 def list_replaced(view: RunView) -> Iterator[Candidate]:
+    yield from _replaced_by_input(view)
     first: dict[str, tuple[int, Value]] = {}
     replacers: dict[str, list[str]] = {}
     for (step, node, key), old in _suspect_replacements(view):
@@ -46,29 +36,31 @@ def list_replaced(view: RunView) -> Iterator[Candidate]:
 
 
 def _suspect_replacements(view: RunView) -> Iterator[tuple[Occurrence, Value]]:
-    """Replacing is what a plain key is for. Worth a word only for a record, or for items that went unused."""
-    if view.shape["kind"] != "graph":
+    """Replacing is what a plain key is for. Worth a word only for a conversation, a log or unused items."""
+    if view.shape["kind"] != "graph" or view.is_agent:
         return
     last_writer: dict[str, str] = {}
     used = set(view.opening.get("carried", ()))  # keys whose present value has had its reader
     for moment in view.placed.moments():
-        tasks = [] if "unmerged" in moment.step else moment.step["tasks"]
+        tasks = (
+            [] if "unmerged" in moment.step else [task for task in moment.step["tasks"] if not is_call(task)]
+        )
         for node in {task["node"] for task in tasks}:
             used |= _keys_used(view, [view.nodes[node]])
         for task in tasks:
             node = task["node"]
-            for key in sorted(key for key in keys_written(task) if not view.reducers.get(key)):
+            for key in sorted(key for key in keys_written(task) if _is_plain(view, key)):
                 old, new = moment.before.get(key, []), moment.after.get(key, [])
                 if _nothing_kept(old, new):
-                    refreshed = (
-                        last_writer.get(key) == node and len(new) > 1
-                    )  # as a retriever does on each lap
-                    if _is_record(key, old, new) or key not in used and not refreshed:
+                    again = last_writer.get(key) == node
+                    # A retriever brings a fresh list on each lap. One item on each lap looks like a log.
+                    is_log = again and len(old) == len(new) == 1
+                    unused = key not in used and not (again and len(new) > 1)
+                    if is_log or unused or is_conversation(old) and is_conversation(new):
                         yield Occurrence(moment.number, node, key), old
                 last_writer[key] = node
                 used.discard(key)
-            if "routes" in task:
-                used |= _keys_used(view, view.routers_after(node))
+            used |= _keys_used(view, view.routers_after(node))
 
 
 def _keys_used(view: RunView, readers: Iterable[Node | Router]) -> set[str]:
@@ -76,12 +68,17 @@ def _keys_used(view: RunView, readers: Iterable[Node | Router]) -> set[str]:
     return set(view.reducers) if ANY_KEY in reads else reads
 
 
-def _is_record(key: str, old: Value, new: Value) -> bool:
-    return is_conversation(old) and is_conversation(new) or not _RECORDS.isdisjoint(words_in(key))
+def _is_plain(view: RunView, key: str) -> bool:
+    """A key whose reducer was misplaced has a finding of its own."""
+    return not any(
+        known["name"] == key and known.keys() & {"reducer", "ignored_reducer"} for known in view.shape["keys"]
+    )
 
 
 def _nothing_kept(old: Value, new: Value) -> bool:
     if not (old and new and isinstance(old, list) and isinstance(new, list)):
+        return False
+    if tag(new[0]) == "remove":  # which has a finding of its own
         return False
     kept = _ends(new)
     return not any(item in kept for item in _ends(old))

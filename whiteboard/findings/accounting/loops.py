@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
 
-from ...schema import ANY_KEY
+from ...schema import ANY_KEY, is_call
 from ...timeline import PlacedStep
-from ...values import count, show
+from ...values import count, listing, show, show_call
 from ..finding import Candidate, mistake_if
+from ..messages import calls_in, messages_written
 from ..run_view import RunView, keys_changed, keys_read, keys_written
 from ..wording import code, codes, router_after, sentence
 
@@ -20,11 +21,16 @@ class _Loop:
 
     def __init__(self, view: RunView, laps: list[PlacedStep]) -> None:
         self.view, self.laps = view, laps
-        self.tasks = [task for moment in laps for task in moment.step["tasks"]]
+        self.tasks = [task for moment in laps for task in moment.step["tasks"] if not is_call(task)]
         looping = {task["node"] for task in self.tasks}
         self.nodes = list(dict.fromkeys(task["node"] for _, task in view.tasks if task["node"] in looping))
         self.routers = [router for node in self.nodes for router in view.routers_after(node)]
-        self.commanders = [task["node"] for task in self.tasks if "goto" in task]
+        self.commanders = [
+            edge["source"]
+            for task in self.tasks
+            for edge in task["via"]
+            if edge["kind"] in ("command", "send") and "router" not in edge and edge["source"] in looping
+        ] or [task["node"] for task in self.tasks if "goto" in task]
         self.reads = keys_read([*self.routers, *(view.nodes[node] for node in self.commanders)])
         self.watched = sorted(self.reads - {ANY_KEY})
         self.settled = laps[len(laps) // 2 :]  # the first laps may still be setting keys up
@@ -74,7 +80,7 @@ def loop_never_ends(view: RunView) -> Iterator[Candidate]:
             f"The run reached its `recursion_limit` after {count(len(steps), 'step')}, without going round any "
             "loop. A run of N steps needs a limit of N + 1: raise it in the config."
         )
-        yield Candidate("mistake", view.placed.last, text, "limit")
+        yield Candidate("mistake", view.placed.last, text, "limit", kind="recursion-limit-too-low")
 
 
 def _nodes_of(moment: PlacedStep) -> set[str]:
@@ -91,18 +97,59 @@ def _laps(view: RunView) -> list[PlacedStep]:
 
 def _endless(loop: _Loop, failed: bool) -> Candidate:
     view, name = loop.view, f"The loop through {codes(loop.nodes)}"
+    steps = count(len(view.run["steps"]), "step")
+    until = "the `recursion_limit` ended it" if failed else f"the recorder stopped it after {steps}"
+    if agent := _agent_goes_on(loop, until, failed):
+        return agent
     if not loop.routers and not loop.commanders:
         text = (
             f"{name} has only fixed edges, so nothing can end it. Make one of them a conditional edge that can "
             "choose END."
         )
         return Candidate("mistake", view.placed.last, text, "loop")
-    steps = count(len(view.run["steps"]), "step")
-    until = "the `recursion_limit` ended it" if failed else f"the recorder stopped it after {steps}"
     why = _nothing_moves(loop) if loop.stuck and loop.stuck == loop.watched else _never_left(loop, failed)
     level = mistake_if(failed or loop.is_hopeless)
     text = f"{name} went on until {until}. {why}"
     return Candidate(level, view.placed.last, text, "loop", keys=loop.stuck, nodes=loop.nodes)
+
+
+def _agent_goes_on(loop: _Loop, until: str, failed: bool) -> Candidate | None:
+    """It is the model or a hook that keeps an agent going, not a router of the user's."""
+    view = loop.view
+    calls = [call for task in loop.tasks for message in messages_written(task) for call in calls_in(message)]
+    jumpers = [
+        view.who(task) for task in loop.tasks if view.is_agent and dict(task.get("writes", ())).get("jump_to")
+    ]
+    same = len(calls) > 2 and len({repr((call["name"], call.get("args"))) for call in calls}) == 1
+    if jumpers:
+        why = (
+            f"{sentence(listing(jumpers))} kept sending it back with `jump_to`. Jump only while a condition holds, "
+            "or count the jumps."
+        )
+    elif same:
+        why = (
+            f"The model kept making the same call, {code(show_call(calls[0]['name'], calls[0].get('args')))}. Check "
+            "that the tool's result tells it what it needs."
+        )
+    elif calls and view.is_agent:
+        why = (
+            f"The model kept calling {codes(call['name'] for call in calls)}. If it needs that many calls, raise "
+            f"{'`recursion_limit`' if failed else 'max_steps'}."
+        )
+    elif view.is_agent:
+        why = (
+            "The model kept being called, and never gave what ends the run, such as the answer for a "
+            "`response_format`."
+        )
+    else:
+        return None
+    cap = (
+        " ModelCallLimitMiddleware ends a run cleanly after a set number of calls."
+        if view.is_agent and not jumpers
+        else ""
+    )
+    text = f"The agent's loop through {codes(loop.nodes)} went on until {until}. {why}{cap}"
+    return Candidate(mistake_if(failed or same), view.placed.last, text, "loop", nodes=loop.nodes)
 
 
 def _nothing_moves(loop: _Loop) -> str:

@@ -5,17 +5,60 @@ from collections.abc import Iterator
 from ...codec import tag
 from ...schema import Value
 from ...values import show
-from ..finding import Candidate, Occurrence, grouped
-from ..run_view import Merge, RunView
-from ..wording import code, codes, words_in
-
-# What a node is called is the only sign of whether it meant to take something away.
-_REMOVING = {"clean", "cleanup", "clear", "delete", "discard", "drain", "drop", "empty", "filter", "flush"}
-_REMOVING |= {"forget", "prune", "purge", "remove", "reset", "trim", "truncate", "wipe"}
+from ..finding import Candidate, Occurrence, grouped, mistake_if
+from ..run_view import Merge, RunView, keys_written
+from ..wording import code, codes, sentence
 
 
 def is_empty(value: Value) -> bool:
     return value["items"] == [] if tag(value) in ("set", "tuple") else value in ([], {}, "", 0)
+
+
+def reducer_misplaced(view: RunView) -> Iterator[Candidate]:
+    for key in (key for key in view.shape["keys"] if "ignored_reducer" in key):
+        name, reducer = key["name"], code(key["ignored_reducer"])
+        steps = [number for number, task in view.tasks if name in keys_written(task)]
+        if not steps:
+            continue
+        why = (
+            f"only the last item of Annotated counts as one. Put {reducer} last."
+            if key["ignored_because"] == "not last"
+            else "its Annotated is inside an Optional or a union. Put Annotated on the outside, and leave None out."
+        )
+        lost = len(steps) > 1 or view.opening_board.get(name)
+        text = f"{code(name)} is annotated with {reducer}, but LangGraph gave it no reducer, because {why}"
+        yield Candidate(mistake_if(lost), steps[min(1, len(steps) - 1)], text, name, keys=[name])
+
+
+def reducer_default_ignored(view: RunView) -> Iterator[Candidate]:
+    given = view.opening.get("value")
+    given = given["fields"] if tag(given) == "record" else given
+    if view.opening["kind"] != "input" or not isinstance(given, dict) or not view.tasks:
+        return
+    for key in view.shape["keys"]:
+        name, start = key["name"], view.opening_board.get(key["name"])
+        has_default = "computed_default" in key or key.get("default") and not is_empty(key["default"])
+        if "reducer" in key and has_default and name not in given and is_empty(start):
+            default = f"its default, {show(key['default'], 30)}" if "default" in key else "its default"
+            text = (
+                f"{code(name)} started as {show(start)}, and not as {default}: a key with a reducer starts from the "
+                "empty value of its type. Pass the starting value in the input."
+            )
+            yield Candidate("mistake", view.start, text, name, keys=[name])
+
+
+def update_lost_to_overwrite(view: RunView) -> Iterator[Candidate]:
+    for number, task in view.tasks:
+        for key in (key for key, value in task.get("writes", ()) if tag(value) == "overwrite"):
+            step = view.run["steps"][number - view.placed.first - 1]
+            others = [other for other in step["tasks"] if other is not task and key in keys_written(other)]
+            if others and "unmerged" not in step:
+                text = (
+                    f"{sentence(view.who(task))} returned an Overwrite for {code(key)}, so what "
+                    f"{codes(other['node'] for other in others)} wrote to it in the same step was lost. To keep both, "
+                    "overwrite it in an earlier step."
+                )
+                yield Candidate("note", number, text, key, keys=[key])
 
 
 def value_spread_into_list(view: RunView) -> Iterator[Candidate]:
@@ -68,7 +111,7 @@ def empty_update_does_not_clear(view: RunView) -> Iterator[Candidate]:
             attempts.append(Occurrence(merge.moment.number, merge.node, merge.key))
             empty[merge.key] = show(merge.written)
     # A node that adds at other times has merely nothing to add this time.
-    attempts = [seen for seen in attempts if _removes(seen.node) or (seen.node, seen.key) not in adders]
+    attempts = [seen for seen in attempts if (seen.node, seen.key) not in adders]
     for step, nodes, keys in grouped(attempts):
         text = (
             f"{codes(nodes)} returned {empty[keys[0]]} for {codes(keys)}. Its reducer merged in nothing, so "
@@ -77,15 +120,17 @@ def empty_update_does_not_clear(view: RunView) -> Iterator[Candidate]:
         yield Candidate("note", step, text, keys[0], keys=keys)
 
 
-def _removes(node: str) -> bool:
-    return not _REMOVING.isdisjoint(words_in(node))
-
-
 def _meant_to_clear(view: RunView, merge: Merge) -> bool:
     if "input" in merge.task or "inner" in merge.task:
         return False
     spelt_out = merge.written in ([], {}) and "empties" in view.nodes.get(merge.node, {})
-    return spelt_out or _removes(merge.node) or merge.key in merge.task.get("assigned", ())
+    before = merge.moment.before
+    resets_another = any(
+        is_empty(value) and not view.reducers[key] and key in before and not is_empty(before[key])
+        for key, value in merge.task["writes"]
+    )
+    resets_another = resets_another and merge.key in view.own_reads(merge.node)
+    return spelt_out or resets_another or merge.key in merge.task.get("assigned", ())
 
 
 def shorter_list_does_not_remove(view: RunView) -> Iterator[Candidate]:
@@ -107,4 +152,4 @@ def _is_selection(view: RunView, merge: Merge) -> bool:
         return False
     # Other items may equal old ones by chance. Messages that merge into nothing new are the old ones.
     same_messages = len(written) > 1 and tag(written[0]) == "message" and len(new) == len(old)
-    return (same_messages or _removes(merge.node)) and all(item in old for item in written)
+    return (same_messages or "narrows" in view.nodes[merge.node]) and all(item in old for item in written)

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from ...codec import tag
 from ...schema import ANY_KEY, Value
 from ..finding import Candidate, Occurrence, grouped
-from ..messages import gist
-from ..run_view import Merge, RunView, contents_read, keys_written, numbered_tasks
+from ..messages import gist, is_conversation
+from ..run_view import Merge, RunView, contents_read, keys_written
 from ..wording import code, codes, it_or_them
 
 _EXPLANATIONS = {
@@ -44,7 +44,13 @@ def old_value_returned_to_reducer(view: RunView) -> Iterator[Candidate]:
         ):
             reducer = codes(view.reducers[key] for key in keys)
             text = template.format(nodes=codes(nodes), keys=codes(keys), reducer=reducer, it=it_or_them(keys))
-            yield Candidate("mistake", step, text, keys[0])
+            yield Candidate(
+                "mistake",
+                step,
+                text,
+                keys[0],
+                keys=[key for key in keys if is_conversation(view.final_board.get(key))],
+            )
 
 
 def _how_repeated(view: RunView, merge: Merge) -> str | None:
@@ -84,13 +90,13 @@ def _holds_old_items(merge: Merge) -> bool:
 
 
 def _handed_back_by_subgraph(view: RunView, merge: Merge) -> bool:
-    for inner in view.placed.inside(merge.task):
+    for inner in view.inside(merge.task):
         if inner.opening_board.get(merge.key) != merge.old:
             continue
-        untouched = merge.key not in keys_written(*(task for _, task in numbered_tasks(inner)))
+        untouched = merge.key not in keys_written(*(task for _, task in inner.tasks))
         adds_too = any(key["name"] == merge.key and "reducer" in key for key in inner.shape["keys"])
         extended = merge.written != merge.old and _holds_old_items(merge)
-        if extended or inner.final_board().get(merge.key) == merge.written and (untouched or adds_too):
+        if extended or inner.final_board.get(merge.key) == merge.written and (untouched or adds_too):
             return True
     return False
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...schema import END, START, Edge, Node, Router, Task
+from ...schema import END, START, Edge, Node, Router
 from ...values import show
 from ..finding import Candidate, mistake_if
 from ..run_view import RunView, reachable, targets
@@ -12,14 +12,27 @@ from ..wording import code, codes, respelt, router_after, sentence
 def unknown_target(view: RunView) -> Iterator[Candidate]:
     for number, task in [(view.start, view.start_task), *view.tasks]:
         if lost := task.get("lost"):
-            node, routes = task["node"], task.get("routes")
-            who = sentence(router_after(node, routes[0]["router"])) if routes else code(node)
-            text = (
-                f"{who} chose {show(lost[0])}, which is not a node, so that branch just "
-                f"ended. {_target_meant(view, lost[0])}Return a node's exact name, and declare the targets so that "
-                "a wrong one raises."
+            node, routes, target = task["node"], task.get("routes"), lost[0]
+            by_router = (
+                routes
+                and target not in task.get("goto", ())
+                and f"Send({target})" not in task.get("goto", ())
             )
-            yield Candidate("mistake", number, text, node, nodes=view.nodes.keys() - view.ran)
+            who = router_after(node, routes[0]["router"]) if routes and by_router else view.who(task)
+            if view.outer and target in view.outer.nodes:
+                fix = "It is a node of the parent graph, so return a Command with graph=Command.PARENT."
+            elif target in view.nodes:
+                fix = "That node was added under an Enum member, so return the member and not its value."
+            else:
+                fix = (
+                    f"{_target_meant(view, target)}Return a node's exact name, and declare the targets so that a "
+                    "wrong one raises."
+                )
+            text = (
+                f"{sentence(who)} chose {show(target)}, which is not a node, so that branch just ended. {fix}"
+            )
+            line = task.get("lines", {}).get(target)
+            yield Candidate("mistake", number, text, node, nodes=view.nodes.keys() - view.ran, line=line)
 
 
 def _target_meant(view: RunView, target: str) -> str:
@@ -53,19 +66,54 @@ def _forks(view: RunView) -> Iterator[tuple[int, str, list[Edge]]]:
     }
     seen = set()
     for number, task in [(view.placed.first, view.start_task), *view.tasks]:
-        if task["node"] in with_fixed and (task.get("routes") or "goto" in task):
+        if (
+            task["node"] in with_fixed
+            and not _has_given_edges(view, task["node"])
+            and (task.get("routes") or "goto" in task)
+        ):
             choice = task["node"], str(task.get("routes")), str(task.get("goto"))
             if choice not in seen:
                 seen.add(choice)
-                yield number, task["node"], _taken(view, number, task)
+                yield number, task["node"], view.taken(number, task)
 
 
-def _taken(view: RunView, number: int, task: Task) -> list[Edge]:
-    """The arrows that a task took, as the tasks of the next step report them."""
-    index = number - view.placed.first
-    following = [other for step in view.run["steps"][index : index + 1] for other in step["tasks"]]
-    onward = [edge for other in following for edge in other["via"] if edge["source"] == task["node"]]
-    return [*task.get("ends", ()), *onward]
+def goto_does_not_override(view: RunView) -> Iterator[Candidate]:
+    """A Command beside a router, or beside edges that its author cannot simply remove."""
+    for number, task in view.tasks:
+        node = task["node"]
+        if "goto" not in task or task.keys() & {"to_parent", "lost"}:
+            continue
+        taken = view.taken(number, task)
+        chosen = targets(edge for edge in taken if edge["kind"] == "command")
+        kinds = ("conditional", "fixed") if _has_given_edges(view, node) else ("conditional",)
+        others = [
+            name
+            for name in targets(edge for edge in taken if edge["kind"] in kinds)
+            if name not in (*chosen, END)
+        ]
+        if not chosen or not others or view.nodes[others[0]].get("hook") == "after_agent":
+            continue
+        if not view.is_agent:
+            fix = f"Let one router after {code(node)} make the whole choice, from what the Command puts in the state."
+        elif node in view.tool_nodes and chosen == [END]:
+            fix = (
+                'To end the run, declare the tool with return_direct=True, or use jump_to "end" in a before_model '
+                "hook."
+            )
+        else:
+            fix = "In create_agent, steer with `jump_to` from a hook that declares `can_jump_to`."
+        text = (
+            f"{sentence(view.who(task))} returned a Command with goto {codes(chosen)}, and {codes(others)} ran as "
+            f"well. A goto adds to the edges from {code(node)}; it does not replace them. {fix}"
+        )
+        yield Candidate(
+            mistake_if(chosen == [END] or view.is_agent), number + 1, text, node, nodes=[*chosen, *others]
+        )
+
+
+def _has_given_edges(view: RunView, node: str) -> bool:
+    """create_agent's edges are not the user's, and the edge from a ToolNode serves its other tools too."""
+    return view.is_agent or node in view.tool_nodes
 
 
 def _ran_as_well(
@@ -101,7 +149,7 @@ def _options(view: RunView, node: str, by_command: bool) -> set[str]:
 
 
 def node_never_reached(view: RunView) -> Iterator[Candidate]:
-    if view.shape["kind"] != "graph" or not view.is_over or view.ran >= view.nodes.keys():
+    if view.shape["kind"] != "graph" or view.is_agent or not view.is_over or view.ran >= view.nodes.keys():
         return
     arrows = _possible_arrows(view)
     reached = reachable({START, *view.ran_since_input}, arrows)
@@ -146,4 +194,10 @@ def _may_lead_anywhere(view: RunView) -> set[str]:
         if "jumps" in router or not (router["declared"] or "closed" in router):
             open_ended.add(router["source"])
     jumped = {task["node"] for _, task in view.tasks if "goto" in task}
+    jumped |= {
+        edge["source"]
+        for _, task in view.tasks
+        for edge in task["via"]
+        if edge["kind"] in ("command", "send") and view.is_replayed
+    }
     return open_ended | {node for node in jumped if not view.edges_from(node, "command")}

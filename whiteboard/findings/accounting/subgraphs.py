@@ -2,24 +2,27 @@
 
 from collections.abc import Iterator
 
+from ...resumption import lost_handoffs
 from ...schema import ANY_KEY, ROOT, Task
-from ...timeline import PlacedRun
+from ...values import listing
 from ..finding import Candidate
-from ..run_view import RunView, keys_read, keys_written, numbered_tasks
+from ..run_view import RunView, keys_read, keys_written
 from ..wording import code, codes
 
 
 def subgraph_key_not_shared(view: RunView) -> Iterator[Candidate]:
     """Out of the subgraph: something was written there, and the parent does not get it."""
     for number, task in view.tasks if ROOT not in view.reducers else ():
-        for inner in view.placed.inside(task) if task["status"] == "done" else ():
+        for inner in view.inside(task) if task["status"] == "done" else ():
             if found := _stayed_inside(view, number, task, inner):
                 yield found
 
 
-def _stayed_inside(view: RunView, number: int, task: Task, inner: PlacedRun) -> Candidate | None:
+def _stayed_inside(view: RunView, number: int, task: Task, inner: RunView) -> Candidate | None:
     node = task["node"]
-    made = keys_written(*(own for _, own in numbered_tasks(inner))) - {ROOT}
+    made = keys_written(*(own for _, own in inner.tasks)) - {ROOT}
+    if inner.is_agent:  # the rest are its middleware's own
+        made &= {"messages", "structured_response", *inner.shape.get("outputs", ())}
     kept = made - keys_written(task)
     for_routers = keys_read(view.routers_after(node)) - view.reads_from_update(node)
     wanted = (view.reads_after(number) | for_routers) - {ANY_KEY}
@@ -37,7 +40,7 @@ def _stayed_inside(view: RunView, number: int, task: Task, inner: PlacedRun) -> 
         )
         return Candidate("mistake", number, text, node, keys=missed)
     unused = sorted(kept - keys_read([*inner.shape["nodes"], *inner.shape["routers"]]))
-    if not is_direct or not unused or "goto" in task:
+    if not is_direct or not unused or "goto" in task or view.is_replayed or inner.is_agent and not unset:
         return None
     if kept == made or unset or wanted.intersection(unused):
         in_vain = f" The parent later finds nothing in {codes(sorted(unset))}." if unset else ""
@@ -63,3 +66,28 @@ def parent_key_not_shared(view: RunView) -> Iterator[Candidate]:
                 f"given just the keys of its own schema: add {codes(missing)} to it."
             )
             yield Candidate("mistake", number, text, tuple(missing), keys=missing)
+
+
+def handoff_lost(view: RunView) -> Iterator[Candidate]:
+    """The first Command for the parent ends the subgraph, and takes the rest of that step with it."""
+    for number, host in view.tasks:
+        inner = view.inside(host)[-1] if "goto" in host and "inner" in host else None
+        if not inner or not any("to_parent" in task for task in inner.last_tasks):
+            continue
+        opening = f"A Command with graph=Command.PARENT took the run out of {code(host['node'])} to {codes(host['goto'])}"
+        if lost := [target for _, target in lost_handoffs(host)]:
+            text = (
+                f"{opening}, and the handoff to {codes(lost)} in the same step was lost: only the first such Command "
+                "gets out. Allow one handoff a turn, or return a single Command whose goto lists every target."
+            )
+            yield Candidate("mistake", number, text, host["node"], nodes=lost)
+        elif others := [
+            task
+            for task in inner.last_tasks
+            if "to_parent" not in task and (task["status"] != "done" or "writes" in task)
+        ]:
+            text = (
+                f"{opening}, so the result of {listing(map(inner.who, others))} in the same step was lost. Hand over "
+                "in a step of its own; for a model, turn parallel tool calls off."
+            )
+            yield Candidate("note", number, text, host["node"])

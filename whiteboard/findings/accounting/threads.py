@@ -1,136 +1,65 @@
-"""Memory and pauses that did not work as meant."""
+"""Threads that remembered too little or too much, and inputs and edits that did not steer them as meant."""
 
 from collections.abc import Iterator
 
-from ...schema import Run
-from ...timeline import PlacedRun, all_runs
-from ...values import listing, show
+from ...resumption import passed_over
+from ...schema import START
+from ...values import show
 from ..finding import Candidate, mistake_if
 from ..messages import is_conversation
-from ..run_view import RunView
+from ..run_view import RunView, keys_written
 from ..wording import code, codes
 from .reducers import is_empty
 
 
-def _thread_of(run: Run) -> str | None:
-    return run["setup"].get("thread") if "setup" in run else None
-
-
-def _last_on_thread(view: RunView) -> PlacedRun | None:
-    """The run before this one on the same thread."""
-    earlier = view.placed.previous
-    while earlier and _thread_of(earlier.run) != _thread_of(view.run):
-        earlier = earlier.previous
-    return earlier
-
-
-def _same_input(view: RunView, earlier: PlacedRun | None) -> bool:
-    return earlier is not None and earlier.run["opening"].get("value") == view.opening.get("value")
-
-
 def checkpointer_missing(view: RunView) -> Iterator[Candidate]:
-    setup, previous = view.run.get("setup"), view.placed.previous
+    setup, previous = view.run.get("setup"), view.previous
     if setup is None or setup["checkpointer"]:
         return
-    fix = "Compile it with one, such as compile(checkpointer=InMemorySaver())"
+    fix = (
+        "Give it one, as in create_agent(..., checkpointer=InMemorySaver())"
+        if view.is_agent
+        else "Compile it with one, such as compile(checkpointer=InMemorySaver())"
+    )
     resumes_in_vain = view.opening["kind"] != "input" or view.ending["status"] == "failed"
-    paused = previous if previous and resumes_in_vain else view.placed
-    if paused.run["ending"]["status"] == "paused":
-        place = codes(paused.run["ending"].get("next", [])) or "a breakpoint"
+    paused = previous if previous and resumes_in_vain else view
+    if paused.ending["status"] == "paused":
+        place = codes(paused.ending.get("next", [])) or "a breakpoint"
         text = (
             f"The run paused at {place}, but the graph has no checkpointer, so nothing was saved to resume from. "
             f"{fix}, and pass a `thread_id`."
         )
-        yield Candidate("mistake", paused.last, text, "checkpointer")
+        yield Candidate("mistake", paused.placed.last, text, "checkpointer")
     elif "thread" in setup:
-        forgot = _last_on_thread(view)
+        forgot = view.last_on_thread
         harm = "this run remembers nothing of the last one" if forgot else "nothing will be remembered"
         text = f"The config has a `thread_id`, but the graph has no checkpointer, so {harm}. {fix}."
         yield Candidate(mistake_if(forgot), view.start, text, "checkpointer")
 
 
-def restart_instead_of_resume(view: RunView) -> Iterator[Candidate]:
-    waiting = view.opening.get("abandoned")
-    if not waiting or view.outer:
+def thread_forgotten(view: RunView) -> Iterator[Candidate]:
+    earlier = view.last_on_thread
+    if (
+        not earlier
+        or not earlier.final_board
+        or not earlier.tasks
+        or "carried" in view.opening
+        or view.is_replayed
+    ):
         return
-    earlier = _last_on_thread(view)
-    paused = earlier.run if earlier else view.run
-    questions = paused["ending"].get("interrupts")
-    same_pause = view.ending["status"] == "paused" and not set(waiting).isdisjoint(
-        view.ending.get("next", ())
-    )
-    same_question = questions and questions == view.ending.get("interrupts")
-    inner_runs = list(all_runs([paused]))[1:]
-    inside = [
-        node
-        for run in inner_runs
-        if run["ending"]["status"] == "paused"
-        for node in run["ending"].get("next", ())
-    ]
-    text = (
-        f"The thread was waiting to run {codes(waiting)}{f' (at {codes(inside)})' if inside else ''}, and new input "
-        f"started it again from START{', up to the same pause' if same_pause else ''}. To go on from where it was, "
-        f"pass {'Command(resume=answer)' if questions else 'None'} as the input."
-    )
-    got_nowhere = same_pause and (same_question or _same_input(view, earlier))
-    yield Candidate(mistake_if(got_nowhere), view.start, text, tuple(waiting))
-
-
-def resume_with_no_question(view: RunView) -> Iterator[Candidate]:
-    setup = view.run.get("setup")
-    # At a breakpoint there is no question either, and a resume simply goes on.
-    if "unasked" not in view.opening or not setup or not setup["checkpointer"] or _at_breakpoint(view):
-        return
-    previous = view.placed.previous
-    wrong_thread = (
-        previous and "interrupts" in previous.run["ending"] and _last_on_thread(view) is not previous
-    )
-    text = (
-        "Command(resume=...) gave an answer, but no interrupt() was waiting for one on this thread. Resume with the "
-        "`thread_id` of the run that paused."
-    )
-    yield Candidate(mistake_if(wrong_thread), view.start, text, "unasked")
-
-
-def _at_breakpoint(view: RunView) -> bool:
-    earlier = _last_on_thread(view)
-    return earlier is not None and earlier.run["ending"]["status"] == "paused"
-
-
-def side_effect_before_interrupt(view: RunView) -> Iterator[Candidate]:
-    for number, task in view.tasks:
-        if effects := task.get("repeated"):
-            deeds = listing(_deed(effect["name"]) for effect in effects)
-            text = (
-                f"A resume runs {code(task['node'])} again from its first line, so what it does ahead of interrupt() "
-                f"happened twice: it {deeds} again. Move that after the interrupt, or into a node of its own."
-            )
-            yield Candidate(
-                mistake_if(any(effect["matters"] for effect in effects)), number, text, task["node"]
-            )
-
-
-def model_call_before_interrupt(view: RunView) -> Iterator[Candidate]:
-    earlier = _last_on_thread(view) if view.opening["kind"] == "resume" else None
-    if not earlier or not earlier.run["steps"] or not view.run["steps"]:
-        return
-    askers = {
-        task["node"] for task in earlier.run["steps"][-1]["tasks"] if "calls" in task and "interrupts" in task
-    }
-    for task in view.run["steps"][0]["tasks"]:
-        if task["node"] in askers and "calls" in task and "repeated" not in task:
-            text = (
-                f"A resume runs {code(task['node'])} again from its first line, so it called the model again ahead "
-                "of interrupt(), and the new reply need not be the one that was approved. Call the model in a node "
-                "of its own."
-            )
-            yield Candidate("note", view.start, text, task["node"])
-
-
-def _deed(name: str) -> str:
-    if name.endswith("()"):
-        return f"called {code(name.removesuffix('()'))}"
-    return f"changed {code(name)}" if name.isidentifier() else f"wrote to {name}"
+    saved = all(each.run.get("setup", {}).get("checkpointer") for each in (earlier, view))
+    if (
+        saved
+        and keys_written(*(task for _, task in earlier.tasks))
+        and earlier.shape == view.shape
+        and view.opening["kind"] == "input"
+        and view.tasks
+    ):
+        text = (
+            "This run has the same `thread_id` as an earlier one, and its checkpointer holds nothing for that thread. "
+            "A new InMemorySaver starts empty, so make one and use it for every call."
+        )
+        yield Candidate("note", view.start, text, "forgotten")
 
 
 def state_carried_over(view: RunView) -> Iterator[Candidate]:
@@ -138,7 +67,7 @@ def state_carried_over(view: RunView) -> Iterator[Candidate]:
     opening, given = view.opening, view.opening.get("value")
     if opening["kind"] != "input" or "abandoned" in opening or view.outer or not isinstance(given, dict):
         return
-    board = view.placed.opening_board
+    board = view.opening_board
     carried = [key for key in opening.get("carried", ()) if board.get(key) and not is_empty(board[key])]
     if kept := [key for key in carried if key in given and is_empty(given[key])]:
         empty = show(given[kept[0]])
@@ -157,10 +86,13 @@ def state_carried_over(view: RunView) -> Iterator[Candidate]:
 
 def _swayed_a_rerun(view: RunView, carried: list[str]) -> list[str]:
     """Those of the carried keys that a node read, in a repeat of the last run that ended differently."""
-    earlier = _last_on_thread(view) if carried else None
-    if not earlier or not _same_input(view, earlier) or earlier.final_board() == view.final_board:
-        return []
-    if any(map(is_conversation, view.final_board.values())):
+    earlier = view.last_on_thread
+    if (
+        not carried
+        or not earlier
+        or not view.repeats_input
+        or any(map(is_conversation, view.final_board.values()))
+    ):
         return []
     read: set[str] = set()
     replaced: set[str] = set()
@@ -168,4 +100,73 @@ def _swayed_a_rerun(view: RunView, carried: list[str]) -> list[str]:
         read |= view.own_reads(task["node"]) - replaced
         replaced |= {key for key, _ in task.get("writes", ()) if not view.reducers.get(key)}
         read |= view.reads(task["node"]) - replaced
-    return [key for key in carried if key in read]
+    stale = [key for key in carried if key in read]
+    # A key that only builds on itself, as a count of visits does, is the memory that was meant.
+    differs = any(
+        value != earlier.final_board.get(key) for key, value in view.final_board.items() if key not in stale
+    )
+    took_another_way = [task["node"] for _, task in view.tasks] != [task["node"] for _, task in earlier.tasks]
+    return stale if differs or took_another_way else []
+
+
+def command_starts_nothing(view: RunView) -> Iterator[Candidate]:
+    only_updates = view.opening.get("command", {}).keys() == {"update"}
+    if only_updates and not view.tasks and view.ending["status"] == "finished" and not view.outer:
+        text = (
+            "The input was Command(update=...), which changes the state and goes on from where the thread stopped. "
+            "Nothing was left to run there, so no node ran. To start a new turn, pass the plain dict as the input."
+        )
+        yield Candidate("mistake", view.start, text, "command")
+
+
+def input_goto_adds_a_branch(view: RunView) -> Iterator[Candidate]:
+    chosen = view.opening.get("command", {}).get("goto")
+    if not chosen or not view.run["steps"]:
+        return
+    by_input = [
+        task
+        for _, task in view.tasks
+        if any(
+            edge["source"] == START and edge["kind"] in ("command", "send") and "router" not in edge
+            for edge in task["via"]
+        )
+    ]
+    others = [
+        task["node"]
+        for task in view.run["steps"][0]["tasks"]
+        if task not in by_input and task["status"] != "kept"
+    ]
+    others += [
+        task["node"]
+        for _, task in view.tasks
+        if task["node"] not in chosen
+        and any(e["source"] == START and e["kind"] == "fixed" for e in task["via"])
+    ]
+    if others:
+        text = (
+            f"The input was Command(goto=...) for {codes(chosen)}, and {codes(others)} ran as well. A goto adds to "
+            "what was due to run; it does not replace it. To choose the way on, have a router or a node's own "
+            "Command decide it from the state or from the resume value."
+        )
+        yield Candidate("note", view.start, text, "goto", nodes=[*chosen, *others, *view.ran])
+
+
+def edit_drops_next_node(view: RunView) -> Iterator[Candidate]:
+    """update_state works out the next nodes afresh from the edges, and a Command's goto is no edge."""
+    earlier = view.last_on_thread
+    if not earlier or "edited" not in view.opening:
+        return
+    dropped = set(passed_over(view.run, [earlier.run])) - set(view.opening.get("as_nodes", ()))
+    arrows = [
+        edge
+        for edge in earlier.ending.get("arrows", ())
+        if edge["target"] in dropped and "router" not in edge
+    ]
+    if lost := [edge for edge in arrows if edge["kind"] in ("command", "send")]:
+        target, source = lost[0]["target"], code(lost[0]["source"])
+        text = (
+            f"{code(target)} was next, and after update_state it was not run. update_state follows only the edges of "
+            f"the node that it acts as, and {source} had chosen {code(target)} with a Command. Pass "
+            "Command(update=...) as the input in place of calling update_state, or route with a conditional edge."
+        )
+        yield Candidate(mistake_if(not view.tasks), view.start, text, target, nodes=[target])

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 from ...codec import tag
 from ...schema import Task, Value
-from ...values import message_text
+from ...values import invalid_calls, message_text, show
 from ..finding import Candidate, mistake_if
-from ..messages import messages_in, messages_written
+from ..messages import calls_in, messages_in, messages_written
 from ..run_view import RunView, keys_written
 from ..wording import code, codes
 
@@ -28,6 +28,8 @@ def tool_call_unanswered(view: RunView) -> Iterator[Candidate]:
         "to_parent" in task for task in view.last_tasks
     ):  # the parent answers a handoff
         return
+    if view.is_replayed and view.outer:  # it may have ended with a handoff, which checkpoints do not show
+        return
     open_calls = list(_open_calls(view))
     if not open_calls:
         return
@@ -37,7 +39,7 @@ def tool_call_unanswered(view: RunView) -> Iterator[Candidate]:
     for index, (_, task) in enumerate(tasks):
         for message in messages_written(task):
             answered.add(message.get("tool_call_id"))
-            for call in _calls(message):
+            for call in calls_in(message):
                 askers.setdefault(call["id"], index)
     for key, calls, following in open_calls:
         if calls[0]["id"] in askers and calls[0]["id"] not in answered:
@@ -46,23 +48,13 @@ def tool_call_unanswered(view: RunView) -> Iterator[Candidate]:
                 yield found
 
 
-def _calls(message: Value) -> list[Value]:
-    """A dict message holds whatever its author put there."""
-    calls = message.get("tool_calls")
-    return [call for call in calls if _is_call(call)] if isinstance(calls, list) else []
-
-
-def _is_call(call: Value) -> bool:
-    return isinstance(call, dict) and isinstance(call.get("id"), str) and isinstance(call.get("name"), str)
-
-
 def _open_calls(view: RunView) -> Iterator[tuple[str, list[Value], Value]]:
     """Each message's calls that have no result, with their key and the message that follows."""
     for key, value in view.final_board.items():
         messages = messages_in(value) if isinstance(value, list) else []
         answered = {str(message.get("tool_call_id")) for message in messages}
         for message, following in pairwise([*messages, None]):
-            if calls := [call for call in _calls(message) if call["id"] not in answered]:
+            if calls := [call for call in calls_in(message) if call["id"] not in answered]:
                 yield key, calls, following
 
 
@@ -71,9 +63,11 @@ def _unanswered(
 ) -> Candidate | None:
     """`tasks` begins with the one that made the calls."""
     (number, asker), names = tasks[0], codes(call["name"] for call in calls)
-    if "inner" in asker and calls[0] not in _calls(messages_written(asker)[-1]):
+    if "inner" in asker and calls[0] not in calls_in(messages_written(asker)[-1]):
         return None  # the subgraph went on without an answer, and has the finding
     later = [(step, task) for step, task in tasks if step > number]
+    if "inner" in asker and "goto" in asker and following is None:
+        return None
     if following and following["role"] == "tool":
         step, answerer = next((pair for pair in later if _answers(pair[1])), tasks[0])
         text = f"{code(answerer['node'])} left a call to {names} in {code(key)} without an answer. {_ANSWER_EACH}"
@@ -142,3 +136,79 @@ def _call_in_text(message: Value, tools: set[str], may_quote: bool) -> str | Non
     written = ["".join(groups) for groups in _WRITTEN_CALL.findall(text)]
     named = [*with_arguments, *written, *(in_json if is_bare and not may_quote else ())]
     return next((name for name in named if name in tools), None)
+
+
+def tool_call_invalid(view: RunView) -> Iterator[Candidate]:
+    """A call whose arguments did not parse is no slip if the model hears of it, or tries again."""
+    replies = (
+        [(number, task, message) for number, task in view.tasks for message in messages_written(task)]
+        if view.is_over
+        else []
+    )
+    last = [reply for reply in replies if reply[2]["role"] == "ai"][-1:]
+    answered = {message.get("tool_call_id") for _, _, message in replies}
+    for number, task, message in last:
+        if "inner" not in task and (
+            calls := [call for call in invalid_calls(message) if call.get("id") not in answered]
+        ):
+            fix = (
+                'In an after_model hook, answer it with an error ToolMessage and jump to "model"'
+                if view.is_agent
+                else "Have the router check for it, answer it with an error ToolMessage, and call the model again"
+            )
+            text = (
+                f"The model's call to {code(calls[0].get('name') or 'a tool')} has arguments that could not be "
+                f"parsed, {show(calls[0].get('args'), 40)}, so it is in `invalid_tool_calls` and not in tool_calls. "
+                f"The tool did not run, and the model was not told. {fix}."
+            )
+            yield Candidate("mistake", number, text, task["node"])
+
+
+def tool_call_dropped(view: RunView) -> Iterator[Candidate]:
+    tools = {tool for node in view.nodes.values() for tool in node.get("tools", ())}
+    for number, task in view.tasks if tools and not view.is_agent else ():
+        reply = task["calls"][-1].get("reply") if "calls" in task and task["status"] == "done" else None
+        asked = (
+            [call["name"] for call in calls_in(reply) if call["name"] in tools]
+            if tag(reply) == "message"
+            else []
+        )
+        if (
+            asked
+            and "tool_runs" not in task
+            and "goto" not in task
+            and not any(f"'{name}'" in repr(task.get("writes")) for name in asked)
+        ):
+            text = (
+                f"The model asked for {codes(asked)}, and {code(task['node'])} did not keep the reply's "
+                "`tool_calls`, so no tool ran. Return the AIMessage itself, and not only its content."
+            )
+            yield Candidate("mistake", number, text, task["node"])
+
+
+def tool_not_registered(view: RunView) -> Iterator[Candidate]:
+    """A model that makes a name up, is told so and then uses a real tool has done no harm."""
+    tasks = [(number, task) for number, task in view.tasks if task["node"] in view.tool_nodes]
+    results = [
+        (number, task, message)
+        for number, task in tasks
+        for message in messages_written(task)
+        if message["role"] == "tool"
+    ]
+    last_success = max((number for number, _, message in results if "status" not in message), default=0)
+    for number, task, message in results:
+        name, known = message.get("name"), view.nodes[task["node"]]["tools"]
+        if (
+            "status" in message
+            and name
+            and name not in known
+            and "is not a valid tool" in message_text(message)
+        ):
+            where = (
+                "in create_agent's `tools`" if view.is_agent else "to the ToolNode as well as to bind_tools"
+            )
+            text = (
+                f"The model called {code(name)}, and {code(task['node'])} has only {codes(known)}, so the call got "
+                f"an error in place of a result. If that tool should exist, give it {where}."
+            )
+            yield Candidate(mistake_if(last_success <= number and view.is_over), number, text, name)

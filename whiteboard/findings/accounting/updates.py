@@ -5,27 +5,46 @@ from collections.abc import Iterator
 from ...codec import tag
 from ...schema import ROOT, Route, Task
 from ...timeline import PlacedStep
+from ...values import listing, show
 from ..finding import Candidate, Occurrence, grouped, mistake_if
+from ..messages import as_list
 from ..run_view import RunView, keys_changed, keys_read, keys_written
-from ..wording import codes, it_or_them, respelt, router_after, sentence
+from ..wording import BY_COMMAND, code, codes, it_or_them, respelt, router_after, sentence
 
 _MESSAGE_FIELDS = {"content", "additional_kwargs"}
+_FUTURE = (
+    "a Future",
+    "Calling a @task gives a Future: call .result() on it, or await it in an async function.",
+)
+_UNFINISHED = {
+    "Future": _FUTURE,
+    "SyncAsyncFuture": _FUTURE,
+    "coroutine": ("a coroutine", "Put await before the async call, in an async function."),
+}
 
 
 def key_not_in_schema(view: RunView) -> Iterator[Candidate]:
     for step, nodes, keys in grouped(_dropped(view)):
         meant = [close for key in keys if (close := _key_meant(view, nodes[0], key))]
-        if _MESSAGE_FIELDS.issubset(keys):
+        tasks = [task for _, task in view.tasks if task["node"] in nodes and "dropped" in task]
+        who, kind = sentence(listing(map(view.who, tasks))), ""
+        if _MESSAGE_FIELDS.issubset(keys) or ROOT in keys:
+            what = "a bare message"
+            if ROOT in keys:
+                what = f"a Command whose update is {show(dict(tasks[0]['dropped']).get(ROOT), 40)}"
+            key = next((key for key, reducer in view.reducers.items() if reducer == "add_messages"), "key")
+            kind = "node-returns-no-update"
             text = (
-                f"{codes(nodes)} returned a bare message, but a node must return a dict of updates, so LangGraph "
-                'dropped it without a word. Return {"messages": [message]}.'
+                f"{who} returned {what}, but an update must be a dict of the state's keys, so LangGraph dropped it "
+                f'without a word. Put the value under its key, as in {{"{key}": [...]}}.'
             )
         else:
             text = (
-                f"{codes(nodes)} returned {codes(keys)}, but the state has no such key, so LangGraph dropped the "
-                f"value without a word. {spelling_fix(keys, meant)}"
+                f"{who} returned {codes(keys)}, but the state has no such key, so LangGraph dropped the "
+                f"value without a word. {spelling_fix(view, keys, meant)}"
             )
-        yield Candidate("mistake", step, text, keys[0], keys=[*keys, *meant])
+        line = tasks[0].get("lines", {}).get(keys[0])
+        yield Candidate("mistake", step, text, keys[0], keys=[*keys, *meant], kind=kind, line=line)
 
 
 def _dropped(view: RunView) -> Iterator[Occurrence]:
@@ -48,10 +67,13 @@ def _key_meant(view: RunView, node: str, key: str) -> str | None:
     return None if close and in_use and abs(len(close) - len(key)) > 2 else close
 
 
-def spelling_fix(keys: list[str], meant: list[str]) -> str:
+def spelling_fix(view: RunView, keys: list[str], meant: list[str]) -> str:
     if meant:
-        return f"Did you mean {codes(meant)}? Use the key as the state spells it, or add {codes(keys)} to the state."
-    return f"Add {codes(keys)} to the state's schema, or use a key that it has."
+        return (
+            f"Did you mean {codes(meant)}? Use the key as the state spells it, or add {codes(keys)} to "
+            f"{view.schema_name}."
+        )
+    return f"Add {codes(keys)} to {view.schema_name}, or use a key that it has."
 
 
 def state_changed_not_returned(view: RunView) -> Iterator[Candidate]:
@@ -61,11 +83,17 @@ def state_changed_not_returned(view: RunView) -> Iterator[Candidate]:
             lost.append(Occurrence(moment.number, task["node"], key))
             harmed |= set() if _may_be_scratch(view, moment, task, key) else {key}
     for step, nodes, keys in grouped(lost):
-        text = (
-            f"{codes(nodes)} set {codes(keys)} on its own copy of the state and did not return {it_or_them(keys)}, "
-            f"so the state never got the change. {_return_instead(keys)}"
+        task = next(
+            task
+            for _, task in view.tasks
+            if task["node"] == nodes[0] and task.keys() & {"assigned", "mutated"}
         )
-        yield Candidate(mistake_if(harmed.intersection(keys)), step, text, keys[0], keys=keys)
+        text = (
+            f"{_who(view, nodes)} set {codes(keys)} on its own copy of the state and did not return "
+            f"{it_or_them(keys)}, so the state never got the change. {_return_instead(view, nodes, keys)}"
+        )
+        line = task.get("lines", {}).get(keys[0])
+        yield Candidate(mistake_if(harmed.intersection(keys)), step, text, keys[0], keys=keys, line=line)
 
 
 def state_changed_in_place(view: RunView) -> Iterator[Candidate]:
@@ -76,8 +104,9 @@ def state_changed_in_place(view: RunView) -> Iterator[Candidate]:
     )
     for step, nodes, keys in grouped(leaks):
         text = (
-            f"{codes(nodes)} changed {codes(keys)} in place and did not return {it_or_them(keys)}. The change shows "
-            f"in the state, but it passed no reducer and a checkpointer may not save it. {_return_instead(keys)}"
+            f"{_who(view, nodes)} changed {codes(keys)} in place and did not return {it_or_them(keys)}. The change "
+            "shows in the state, but it passed no reducer and a checkpointer may not save it. "
+            f"{_return_instead(view, nodes, keys)}"
         )
         yield Candidate("note", step, text, keys[0])
 
@@ -111,7 +140,19 @@ def _is_own_doing(view: RunView, moment: PlacedStep, task: Task, key: str) -> bo
     return view.may_read(task["node"], key) and not by_router and tag(moment.after.get(key)) != "object"
 
 
-def _return_instead(keys: list[str]) -> str:
+def _who(view: RunView, nodes: list[str]) -> str:
+    return sentence(
+        listing(
+            view.who(task)
+            for _, task in view.tasks
+            if task["node"] in nodes and task.keys() & {"assigned", "mutated"}
+        )
+    )
+
+
+def _return_instead(view: RunView, nodes: list[str], keys: list[str]) -> str:
+    if view.tool_nodes.issuperset(nodes):
+        return BY_COMMAND
     pairs = ", ".join(f'"{key}": ...' for key in keys)
     return f"Return {{{pairs}}} instead."
 
@@ -145,3 +186,30 @@ def _is_copy(view: RunView, task: Task, key: str) -> bool:
     """Whether a router is given a container of its own for the key, and not the state's."""
     just_merged = bool(view.reducers.get(key)) and key in keys_written(task)
     return just_merged or view.shape["style"] == "pydantic"
+
+
+def value_not_validated(view: RunView) -> Iterator[Candidate]:
+    for task in view.last_tasks if view.ending["status"] == "finished" else ():
+        for key, reason in task.get("invalid", {}).items():
+            text = (
+                f"{code(task['node'])} returned {show(view.final_board.get(key), 40)} for {code(key)}, which the "
+                f"Pydantic state does not allow ({reason}). The state is validated on its way into a node, and no "
+                "node followed, so the value is in the result. Check it before you return it."
+            )
+            yield Candidate("mistake", view.placed.last, text, key, line=task.get("lines", {}).get(key))
+
+
+def result_not_awaited(view: RunView) -> Iterator[Candidate]:
+    for number, task in view.tasks:
+        returned = (
+            [("", task["returned"])] if "returned" in task and view.shape["kind"] == "functional" else []
+        )
+        for key, value in (*task.get("writes", ()), *returned):
+            parts = value.values() if isinstance(value, dict) and not tag(value) else as_list(value)[-1:]
+            for part in (part for part in parts if tag(part) == "object" and part["type"] in _UNFINISHED):
+                what, fix = _UNFINISHED[part["type"]]
+                text = (
+                    f"{code(task['node'])} returned {what}{f' for {code(key)}' if key else ''}, and not its result. "
+                    f"{fix}"
+                )
+                yield Candidate("mistake", number, text, task["node"], keys=[key])

@@ -1,10 +1,19 @@
-"""The error that ended a run, laid out for the kinds that explain one."""
+"""The error that ended a run, laid out for the functions that explain one."""
 
 from dataclasses import dataclass
 
-from ...schema import START, Error, Route, Task
+from ...schema import START, Error, Line, Question, Route, Task
 from ..run_view import RunView, keys_written
-from ..wording import code, router_after, sentence
+from ..wording import code, quoted, router_after, sentence
+
+_SLIPS = {"AttributeError", "IndexError", "KeyError", "NameError", "TypeError", "UnboundLocalError"}
+
+
+def is_slip(error: Error) -> bool:
+    """An error that points to a bug in the line itself. A failed look-up in a tool may be the model's doing."""
+    if "tool" in error and error["type"] in ("KeyError", "IndexError"):
+        return False
+    return error["type"] in _SLIPS and error.get("origin", "code") == "code"
 
 
 def same_error(one: Error, other: Error | None) -> bool:
@@ -21,6 +30,26 @@ class Failure:
 
     def says(self, *phrases: str) -> bool:
         return any(phrase in self.error["text"] for phrase in phrases)
+
+    @property
+    def said(self) -> str:
+        return quoted(self.error)
+
+    @property
+    def origin(self) -> str:
+        return self.error.get("origin", "")
+
+    @property
+    def line(self) -> Line | None:
+        return self.error.get("line")
+
+    @property
+    def is_slip(self) -> bool:
+        return is_slip(self.error)
+
+    @property
+    def last_question(self) -> Question | None:
+        return self.task["asked"][-1] if self.task and "asked" in self.task else None
 
     @property
     def where(self) -> str:
@@ -47,8 +76,16 @@ class Failure:
 
     @property
     def who(self) -> str:
-        """The node or the router that failed, to open a sentence."""
-        return sentence(router_after(self.node, self.route["router"])) if self.route else code(self.node)
+        """The tool, middleware, router or node that failed, to open a sentence."""
+        if "tool" in self.error:
+            return f"The tool {code(self.error['tool'])}"
+        if self.route and not self.view.is_agent:
+            return sentence(router_after(self.node, self.route["router"]))
+        if "middleware" in self.error and (
+            self.line or self.node not in self.view.tool_nodes or self.says("implementation of")
+        ):
+            return f"The middleware {code(self.error['middleware'])}"
+        return sentence(self.view.who(self.task)) if self.task else code(self.node)
 
     @property
     def for_want_of_key(self) -> str:
@@ -56,14 +93,26 @@ class Failure:
 
     @property
     def came_from_subgraph(self) -> bool:
-        inner_runs = self.task.get("inner", ()) if self.task else ()
+        inner_runs = [
+            inner
+            for step in self.view.run["steps"][-1:]
+            for task in step["tasks"]
+            for inner in task.get("inner", ())
+        ]
         return any(same_error(self.error, inner["ending"].get("error")) for inner in inner_runs)
+
+    @property
+    def reads_key(self) -> bool:
+        """Whether it was in the state that the failed code looked for the key. A tool is handed the state."""
+        if self.node in self.view.tool_nodes and self.error["type"] == "KeyError":
+            return "origin" in self.error and (self.line is None or "state[" in self.line["code"])
+        return self.key in self.view.reads(self.node)
 
     @property
     def suspect_keys(self) -> set[str]:
         """The keys whose values the failed code may have tripped over."""
         view = self.view
-        if self.key in view.reducers or self.key in view.reads(self.node):
+        if self.key in view.reducers or self.reads_key:
             return {self.key}
         if self.task is None:  # a state object could not be built, and the error lists its fields
             return {key for key in view.reducers if self.says(f"\n{key}\n", f"'{key}'")}

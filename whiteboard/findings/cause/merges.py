@@ -1,6 +1,7 @@
 """Runs that failed over an update: it was none, it would not merge, or it could not be saved."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -8,8 +9,9 @@ from ...boards import written_in_full
 from ...codec import tag
 from ...schema import END, Task, Value
 from ...values import show
-from ..run_view import RunView, keys_written
-from ..wording import code, codes
+from ..messages import as_list
+from ..run_view import RunView
+from ..wording import code, codes, sentence
 from .failure import Failure
 
 
@@ -29,7 +31,7 @@ def node_returns_no_update(failure: Failure) -> str | None:
             )
         case _:
             fix = 'Put the value under a key, as in {"key": value}.'
-    return f"{code(node)} returned {show(value, 50)}, but a node must return a dict of updates. {fix}"
+    return f"{failure.who} returned {show(value, 50)}, but a node must return a dict of updates. {fix}"
 
 
 def clashing_writes(failure: Failure) -> str | None:
@@ -42,15 +44,38 @@ def clashing_writes(failure: Failure) -> str | None:
             "Let a single node overwrite it."
         )
     # LangGraph stops at the first clash. Naming them all saves a second failure.
-    counts = Counter(key for task in view.last_tasks for key in keys_written(task))
+    counts = Counter(key for task in view.last_tasks for key, _ in task.get("writes", ()))
     clashing = [key for key, reducer in view.reducers.items() if counts[key] > 1 and not reducer]
+    if all(task["node"] in view.tool_nodes for task in writers):
+        return _by_parallel_calls(failure, clashing)
     passed_on = [
-        key for key in clashing if sum(not _passes_on(view, w, key) for w in failure.writers(key)) < 2
+        key
+        for key in clashing
+        if len(failure.writers(key)) > 1
+        and sum(not _passes_on(view, w, key) for w in failure.writers(key)) < 2
     ]
     contested = [key for key in clashing if key not in passed_on]
     parts = [_passed_on(failure, passed_on)] if passed_on else []
     parts += [_contested(failure, contested)] if contested else []
     return " ".join(parts)
+
+
+def _by_parallel_calls(failure: Failure, keys: list[str]) -> str:
+    writers = [task for key in keys for task in failure.writers(key)]
+    runs = [
+        run for task in writers for run in task.get("tool_runs", ()) if tag(run.get("result")) == "record"
+    ]
+    tools = codes(sorted(run["name"] for run in runs)) or "tools"
+    value = dict(writers[0]["writes"])[keys[0]]
+    fix = (
+        "such as Annotated[list, operator.add], and have the tool return only the new items"
+        if isinstance(value, list)
+        else "a function of the old and the new value that says how two updates combine"
+    )
+    return (
+        f"The model made parallel tool calls to {tools}, which run in one step. More than one wrote {codes(keys)}, "
+        f"which has no reducer to merge the values. Give it one, {fix}."
+    )
 
 
 def _passes_on(view: RunView, task: Task, key: str) -> bool:
@@ -105,6 +130,23 @@ def _together(tasks: list[Task]) -> str:
     return codes(nodes) if len(set(nodes)) > 1 else f"Several runs of {code(nodes[0])}"
 
 
+def removal_of_unknown_id(failure: Failure) -> str | None:
+    found = re.search(r"delete a message with an ID that doesn't exist \('(.*)'\)", failure.error["text"])
+    if not found:
+        return None
+    view = failure.view
+    who = [
+        view.who(task)
+        for task in failure.writers(failure.key)
+        if {"$": "remove", "id": found[1]} in as_list(dict(task["writes"])[failure.key])
+    ]
+    return (
+        f"{sentence(who[0]) + ' returned' if who else 'The input has'} a RemoveMessage for the id "
+        f"{show(found[1], 40)}, and no message in {code(failure.key or 'messages')} has that id. Use the `id` of a "
+        "message that is in the state now, as in RemoveMessage(id=message.id)."
+    )
+
+
 def reducer_raised(failure: Failure) -> str | None:
     if failure.where != "reducer":
         return None
@@ -114,7 +156,7 @@ def reducer_raised(failure: Failure) -> str | None:
         task for task in failure.writers(key) if task["node"] == failure.error.get("node", task["node"])
     ]
     offers: list[tuple[str, Value]] = [
-        (f"{code(task['node'])} returned", dict(task["writes"])[key]) for task in suspects
+        (f"{sentence(view.who(task))} returned", dict(task["writes"])[key]) for task in suspects
     ]
     offers = offers or [("The input has", given.get(key) if isinstance(given, dict) else given)]
     who, value = next((offer for offer in offers if type(offer[1]) is not type(old)), offers[0])
@@ -123,7 +165,7 @@ def reducer_raised(failure: Failure) -> str | None:
     elif isinstance(old, list) and not isinstance(value, list) and view.reducers.get(key) != "add_messages":
         fix = f"Wrap it in a list: [{show(value, 30)}]."
     else:
-        fix = "Return the kind of value that the reducer expects, or mend the reducer."
+        fix = f"It raised {failure.said}"
     return (
         f"{who} {show(value, 40)} for {code(key)}, and its reducer {code(view.reducers.get(key, ''))} could not "
         f"merge that with {show(old, 40)}. {fix}"

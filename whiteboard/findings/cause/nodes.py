@@ -4,20 +4,12 @@ import re
 
 from ...schema import END, ROOT
 from ...values import listing, show
-from ..run_view import reachable, sources
+from ..run_view import keys_written, reachable, sources
 from ..wording import code, codes, respelt
 from .failure import Failure
 
-# A service that is down is no mistake in the graph. These errors are.
-_SLIPS = {
-    "AttributeError",
-    "IndexError",
-    "InvalidUpdateError",
-    "KeyError",
-    "NameError",
-    "TypeError",
-    "UnboundLocalError",
-}
+# With a `raise` of any other type, code reports a failure elsewhere, such as a service that is down.
+_COMPLAINTS = {"AssertionError", "AttributeError", "IndexError", "KeyError", "TypeError", "ValueError"}
 _USED_AS_DICT = re.compile(
     r"'(\w+)' (?:object )?(?:is not (?:subscriptable|a mapping|iterable|a container)|does not support item"
     r"|has no attribute '(?:get|items|keys|values|update|setdefault|pop|copy)')"
@@ -46,6 +38,8 @@ def label_not_in_map(failure: Failure) -> str | None:
     route = failure.route
     if not route or not route.get("chose"):
         return None
+    if failure.view.is_agent and (jump := dict((failure.task or {}).get("writes", ())).get("jump_to")):
+        return f"{failure.who} returned {show(jump)} for `jump_to`, which its `can_jump_to` does not list. Add it there."
     edges = failure.view.edges_from(failure.node, "conditional")
     labels = [edge.get("label", edge["target"]) for edge in edges if edge.get("router") == route["router"]]
     wrong = failure.key or next(
@@ -112,14 +106,19 @@ def key_read_before_set(failure: Failure) -> str | None:
 
 def key_not_in_state(failure: Failure) -> str | None:
     key, view = failure.key, failure.view
-    if key in view.reducers or key not in view.reads(failure.node) or "input" in (failure.task or {}):
+    if (
+        key in view.reducers
+        or not failure.reads_key
+        or "input" in (failure.task or {})
+        and failure.node not in view.tool_nodes
+    ):
         return None
     if ROOT in view.reducers:
         fix = "In a state that declares no keys, each update replaces all of it. Declare the keys in a TypedDict."
     elif meant := respelt(key, view.reducers):
         fix = f"Did you mean {code(meant)}?"
     else:
-        fix = "Add it to the state's schema, and write it first."
+        fix = f"Add it to {view.schema_name}, and pass it in the input or write it first."
     return f"{failure.who} reads {code(key)}, but the state has no such key. {fix}"
 
 
@@ -139,7 +138,8 @@ def state_does_not_validate(failure: Failure) -> str | None:
             f"The state requires {codes(missing)}, and nothing had written it when {reader} was due. Pass it in "
             "the input, or give it a default."
         )
-    key, writers = named[0], failure.writers(named[0])
+    key = named[0]
+    writers = [task for _, task in view.tasks_since_input if key in keys_written(task)]
     who = code(writers[-1]["node"]) if writers else "The input"
     value = dict(writers[-1]["writes"])[key] if writers else view.final_board[key]
     return (
@@ -148,11 +148,28 @@ def state_does_not_validate(failure: Failure) -> str | None:
     )
 
 
-def slip_in_code(failure: Failure) -> str | None:
-    if failure.error["type"] not in _SLIPS or failure.where not in ("node", "router"):
+def retry_not_covered(failure: Failure) -> str | None:
+    task, kind = failure.task, failure.error["type"]
+    if not task or "has_retry_policy" not in task or "retries" in task or failure.is_slip:
         return None
-    about = f" on {code(failure.key)}" if failure.key else ""
     return (
-        f"{failure.who} raised {failure.error['type']}{about}, in its own code. To see the line, call the function "
-        "in the state as it was before this step."
+        f"{code(failure.node)} has a RetryPolicy, and was tried only once, because the policy's `retry_on` does not "
+        f"cover {kind}. If that error is worth another try, use RetryPolicy(retry_on={kind})."
     )
+
+
+def error_raised(failure: Failure) -> str | None:
+    """No cause is known, so this says who raised what, and gives no advice."""
+    line, origin = failure.line, failure.origin
+    reports_a_failure = origin == "raise" and failure.error["type"] not in _COMPLAINTS
+    if origin in ("model", "service") or reports_a_failure or failure.where == "limit":
+        return None
+    if not origin and not (failure.is_slip and failure.where in ("node", "router")):
+        return None  # without a traceback, only the error's type says whose it is
+    who = failure.who if failure.task or failure.route else "The call"
+    if line and line["function"] != "<lambda>" and code(line["function"]) not in who:
+        who += f", in {code(line['function'])},"
+    if origin != "library":
+        return f"{who} raised {failure.said}"
+    place = "a library" if failure.error["text"] else f"a library's {code(failure.error['raised_in'])}"
+    return f"{who} failed inside {place}, which raised {failure.said}"

@@ -23,7 +23,7 @@ class Question(TypedDict):
     question: str
 
 
-@faulty("async_node_run_sync", "fetch")
+@faulty("async-run-sync", "fetch")
 def async_callable_beside_a_plain_node():
     class Fetcher:
         async def __call__(self, state):
@@ -35,7 +35,7 @@ def async_callable_beside_a_plain_node():
     )
 
 
-@look_alike("async_node_run_sync")
+@look_alike("async-run-sync")
 def async_node_run_with_arecord():
     async def fetch(state):
         return {"answers": ["fetched"]}
@@ -43,7 +43,7 @@ def async_node_run_with_arecord():
     return asyncio.run(arecord(wire(Query, "START fetch", fetch).compile(), {"question": "?"}))
 
 
-@faulty("key_read_before_set", "translate language", involved="detect")
+@faulty("key-read-before-set", "translate language", involved="detect")
 def helper_reads_a_key_that_a_later_node_sets():
     def target(state):
         return state["language"]
@@ -52,7 +52,7 @@ def helper_reads_a_key_that_a_later_node_sets():
     return run(wire(Query, "START trim translate detect", trim=idle, **nodes), {"question": "?"})
 
 
-@look_alike("key_read_before_set")
+@look_alike("key-read-before-set")
 def unset_key_read_with_a_default():
     builder = wire(Query, "START translate", translate=lambda s: {"answers": [s.get("language", "en")]})
     return run(builder, {"question": "?"})
@@ -64,12 +64,12 @@ def fan_out(worker, payload):
     return run(builder, {"question": "?", "language": "fr"})
 
 
-@faulty("send_payload_missing_key", "solve language", level="note")
+@faulty("send-payload-lacks-key", "solve language", level="note")
 def worker_falls_back_on_a_default():
     return fan_out(lambda job: {"answers": [job.get("language", "en")]}, lambda s, part: {"part": part})
 
 
-@look_alike("send_payload_missing_key")
+@look_alike("send-payload-lacks-key")
 def payload_carries_all_that_is_read():
     return fan_out(
         lambda job: {"answers": [job["language"] + job.get("style", "")]},
@@ -77,13 +77,13 @@ def payload_carries_all_that_is_read():
     )
 
 
-@faulty("state_accessed_the_wrong_way", "shout")
+@faulty("state-accessed-wrongly", "shout")
 def dict_state_read_by_attribute():
     builder = wire(Query, "START trim shout", trim=idle, shout=lambda s: {"question": s.question.upper()})
     return run(builder, {"question": "?"})
 
 
-@look_alike("state_accessed_the_wrong_way")
+@look_alike("state-accessed-wrongly")
 def dict_inside_a_model():
     class Profile(BaseModel):
         settings: dict
@@ -93,7 +93,7 @@ def dict_inside_a_model():
     return run(builder, {"settings": {"theme": "dark"}})
 
 
-@faulty("type_hint_hides_key", "answer language")
+@faulty("type-hint-hides-key", "answer language")
 def method_hinted_with_a_narrow_schema():
     class Desk:
         def answer(self, state: Question):
@@ -104,7 +104,7 @@ def method_hinted_with_a_narrow_schema():
     )
 
 
-@look_alike("type_hint_hides_key")
+@look_alike("type-hint-hides-key")
 def narrow_hint_that_holds_all_that_is_read():
     def answer(state: Question):
         options = {"language": "en"}
@@ -113,26 +113,26 @@ def narrow_hint_that_holds_all_that_is_read():
     return run(wire(Query, "START answer", answer), {"question": "?", "language": "fr"})
 
 
-@faulty("key_read_before_set", "shout language")
+@faulty("key-read-before-set", "shout language")
 def get_gives_none_and_the_node_trips():
     return run(
         wire(Query, "START shout", shout=lambda s: {"question": s.get("language").upper()}), {"question": "?"}
     )
 
 
-@faulty("key_read_before_set", "translate language")
+@faulty("input-key-not-in-schema", "translate language")
 def input_misspells_the_key():
     return run(
         wire(Query, "START translate", translate=lambda s: {"answers": [s["language"]]}), {"langauge": "fr"}
     )
 
 
-@faulty("send_payload_missing_key", "solve language")
+@faulty("send-payload-lacks-key", "solve language")
 def payload_is_bare_text():
     return fan_out(lambda job: {"answers": [job["language"]]}, lambda s, part: part)
 
 
-@faulty("type_hint_hides_key", "answer language")
+@faulty("type-hint-hides-key", "answer language")
 def hidden_key_read_in_a_helper():
     def language_of(state):
         return state.get("language", "en")
@@ -143,7 +143,7 @@ def hidden_key_read_in_a_helper():
     return run(wire(Query, "START answer", answer), {"question": "?", "language": "fr"})
 
 
-@look_alike("type_hint_hides_key")
+@look_alike("type-hint-hides-key")
 def inner_lambda_reuses_the_parameters_name():
     def answer(s: Question):
         return {"answers": sorted([{"language": "en"}], key=lambda s: s["language"])}
@@ -151,7 +151,7 @@ def inner_lambda_reuses_the_parameters_name():
     return run(wire(Query, "START answer", answer), {"question": "?", "language": "fr"})
 
 
-@look_alike("type_hint_hides_key")
+@look_alike("type-hint-hides-key")
 def partial_fills_the_first_parameter():
     def solve(options, job):
         return {"answers": [options["language"] + job["part"]]}
@@ -159,7 +159,7 @@ def partial_fills_the_first_parameter():
     return fan_out(partial(solve, {"language": "en"}), lambda s, part: {"part": part})
 
 
-@faulty("async_node_run_sync", "parse")
+@faulty("async-run-sync", "parse")
 def async_router():
     async def onward(state):
         return END
@@ -169,30 +169,30 @@ def async_router():
     )
 
 
-@faulty("key_read_before_set", "parse language")
+@faulty("key-read-before-set", "parse language")
 def router_reads_an_unset_key():
     builder = wire(Query, "START parse", parse=idle)
     return run(builder.add_conditional_edges("parse", lambda s: s["language"] and END), {"question": "?"})
 
 
-@faulty("key_read_before_set", "translate language", involved="detect")
+@faulty("key-read-before-set", "translate language", involved="detect")
 def sibling_writes_the_key_in_the_same_step():
     nodes = {"translate": lambda s: {"answers": [s["language"]]}, "detect": lambda s: {"language": "fr"}}
     return run(wire(Query, "START translate, START detect", **nodes), {"question": "?"})
 
 
-@faulty("send_payload_missing_key", "solve language")
+@faulty("send-payload-lacks-key", "solve language")
 def subgraph_as_the_worker():
     worker = wire(Query, "START say", say=lambda s: {"answers": [s["language"]]}).compile()
     return fan_out(worker, lambda s, part: {"question": part})
 
 
-@faulty("send_payload_missing_key", "solve part")
+@faulty("send-payload-lacks-key", "solve part")
 def payload_spells_the_key_differently():
     return fan_out(lambda job: {"answers": [job["part"]]}, lambda s, part: {"parts": part})
 
 
-@faulty("state_accessed_the_wrong_way", "shout")
+@faulty("state-accessed-wrongly", "shout")
 def model_unpacked_like_a_dict():
     class Form(BaseModel):
         text: str
@@ -200,7 +200,7 @@ def model_unpacked_like_a_dict():
     return run(wire(Form, "START shout", shout=lambda s: {**s, "text": "HI"}), {"text": "hi"})
 
 
-@faulty("type_hint_hides_key", "parse language")
+@faulty("type-hint-hides-key", "parse language")
 def router_hinted_with_a_narrow_schema():
     def onward(state: Question):
         return "translate" if state.get("language") else END
@@ -209,7 +209,7 @@ def router_hinted_with_a_narrow_schema():
     return run(builder.add_conditional_edges("parse", onward), {"question": "?"})
 
 
-@faulty("key_read_before_set", "translate language")
+@faulty("state-does-not-validate", "translate language")
 def required_field_that_nothing_has_set():
     class Request(BaseModel):
         question: str
@@ -220,7 +220,7 @@ def required_field_that_nothing_has_set():
     )
 
 
-@faulty("type_hint_hides_key", "answer language")
+@faulty("type-hint-hides-key", "answer language")
 def input_schema_of_a_node_hides_the_key():
     builder = wire(Query, "").add_node(
         "answer", lambda s: {"answers": ["language" in s]}, input_schema=Question

@@ -19,7 +19,7 @@ class Log(TypedDict, total=False):
     count: int
 
 
-@faulty("list_overwritten_no_reducer", "enrich findings", involved="scan", level="note")
+@faulty("list-replaced", "enrich findings", involved="scan", level="note")
 def second_node_wipes_the_first_nodes_list():
     @dataclass
     class Audit:
@@ -34,7 +34,7 @@ def second_node_wipes_the_first_nodes_list():
     return run(wire(Audit, "START scan enrich tally", **nodes), {"total": 0})
 
 
-@look_alike("list_overwritten_no_reducer")
+@look_alike("list-replaced")
 def list_sorted_filtered_and_mapped():
     class Names(TypedDict):
         names: list
@@ -47,7 +47,7 @@ def list_sorted_filtered_and_mapped():
     return run(wire(Names, "START order cut shout", **nodes), {"names": ["cy", "al", "bo"]})
 
 
-@faulty("old_items_returned_to_reducer", "spend cost")
+@faulty("running-total-returned-to-reducer", "spend cost")
 def running_total_returned_to_a_sum():
     class Budget(TypedDict):
         cost: Annotated[int, operator.add]
@@ -61,14 +61,14 @@ def running_total_returned_to_a_sum():
     return run(builder, {"cost": 10, "laps": 0})
 
 
-@look_alike("old_items_returned_to_reducer")
+@look_alike("old-value-returned-to-reducer")
 def the_same_entry_on_every_lap():
     builder = wire(Log, "START tick", tick=lambda s: {"log": ["tick"]})
     builder.add_conditional_edges("tick", lambda s: END if len(s["log"]) > 3 else "tick")
     return run(builder, {"log": []})
 
 
-@faulty("whole_state_returned_with_reducer", "approve trail")
+@faulty("old-value-returned-to-reducer", "approve trail")
 def model_copy_returned_whole():
     class Claim(BaseModel):
         trail: Annotated[list[str], lambda old, new: old + new] = []
@@ -81,7 +81,7 @@ def model_copy_returned_whole():
     return run(builder, {"trail": ["opened"]})
 
 
-@look_alike("whole_state_returned_with_reducer")
+@look_alike("old-value-returned-to-reducer")
 def whole_state_into_reducers_that_do_not_repeat():
     class Seen(TypedDict):
         tags: Annotated[set, operator.or_]
@@ -93,20 +93,20 @@ def whole_state_into_reducers_that_do_not_repeat():
     return run(builder, {"tags": {"a"}, "prices": {"a": 1}, "best": 3})
 
 
-@faulty("subgraph_duplicates_parent_list", "research log")
+@faulty("old-value-returned-to-reducer", "research log")
 def subgraph_invoked_in_a_node_and_returned():
     inner = wire(Log, "START dig", dig=lambda s: {"log": ["dug"]}).compile()
     nodes = {"brief": lambda s: {"log": ["briefed"]}, "research": lambda s: inner.invoke(s), "wrap_up": idle}
     return run(wire(Log, "START brief research wrap_up", **nodes), {"log": ["opened"]})
 
 
-@look_alike("subgraph_duplicates_parent_list")
+@look_alike("old-value-returned-to-reducer")
 def subgraph_shares_messages():
     inner = wire(MessagesState, "START reply", reply=lambda s: {"messages": [AIMessage("Hi")]}).compile()
     return run(wire(MessagesState, "START team", team=inner), {"messages": ["Hello"]})
 
 
-@faulty("parallel_write_no_reducer", "score rating")
+@faulty("clashing-writes", "score rating")
 def send_workers_write_one_plain_key():
     class Films(TypedDict):
         titles: list
@@ -117,7 +117,7 @@ def send_workers_write_one_plain_key():
     return run(builder, {"titles": ["Up", "Jaws", "Heat"]})
 
 
-@look_alike("parallel_write_no_reducer")
+@look_alike("clashing-writes")
 def parallel_writers_with_a_dict_reducer():
     class Quotes(TypedDict):
         quotes: Annotated[dict, operator.or_]
@@ -132,7 +132,7 @@ class Review(BaseModel):
     topic: str = ""
 
 
-@faulty("parallel_nodes_return_whole_state", "find_tone find_topic text")
+@faulty("clashing-writes", "find_tone find_topic text")
 def parallel_nodes_return_their_model():
     def setting(key):
         def node(review):
@@ -145,13 +145,13 @@ def parallel_nodes_return_their_model():
     return run(wire(Review, "START clean find_tone, clean find_topic", **nodes), {"text": "Nice"})
 
 
-@look_alike("parallel_nodes_return_whole_state")
+@look_alike("clashing-writes")
 def whole_state_returned_one_after_another():
     nodes = {key: lambda s, key=key: s.model_copy(update={key: "found"}) for key in ("tone", "topic")}
     return run(wire(Review, "START tone topic", **nodes), {"text": "Nice"})
 
 
-@faulty("reducer_given_wrong_type", "tag labels")
+@faulty("reducer-raised", "tag labels")
 def list_given_to_a_dict_reducer_beside_a_good_writer():
     class Photo(TypedDict):
         labels: Annotated[dict, lambda old, new: {**old, **new}]
@@ -160,7 +160,7 @@ def list_given_to_a_dict_reducer_beside_a_good_writer():
     return run(wire(Photo, "START locate, START tag", **nodes), {"labels": {}})
 
 
-@look_alike("reducer_given_wrong_type")
+@look_alike("reducer-raised")
 def reducer_that_takes_one_item():
     class Songs(MessagesState):
         songs: Annotated[list, lambda old, new: [*old, new]]
@@ -169,18 +169,18 @@ def reducer_that_takes_one_item():
     return run(builder, {"messages": "Music, please"})
 
 
-@faulty("reducer_list_not_cleared", "forget messages", level="note")
+@faulty("empty-update-does-not-clear", "forget messages", level="note")
 def empty_list_given_to_add_messages():
     nodes = {"reply": lambda s: {"messages": [AIMessage("Bye")]}, "forget": lambda s: {"messages": []}}
     return run(wire(MessagesState, "START reply forget", **nodes), {"messages": ["Forget me"]})
 
 
-@look_alike("reducer_list_not_cleared")
+@look_alike("empty-update-does-not-clear")
 def list_cleared_with_overwrite():
     return run(wire(Log, "START reset", reset=lambda s: {"log": Overwrite([])}), {"log": ["old"]})
 
 
-@faulty("reducer_mutates_in_place", "stock", involved="deliver")
+@faulty("reducer-works-in-place", "stock", involved="deliver")
 def counts_merged_in_place():
     def add_counts(old, new):
         for item, count in new.items():
@@ -194,7 +194,7 @@ def counts_merged_in_place():
     return run(builder.add_conditional_edges("deliver", lambda s: "close"), {"stock": {"tea": 1}})
 
 
-@look_alike("reducer_mutates_in_place")
+@look_alike("reducer-works-in-place")
 def reducer_changes_a_copy():
     def extended(old, new):
         merged = list(old)
@@ -208,7 +208,7 @@ def reducer_changes_a_copy():
     return run(builder.add_conditional_edges("invite", lambda s: END), {"guests": ["Bo"]})
 
 
-@faulty("list_overwritten_no_reducer", "move history", level="note")
+@faulty("list-replaced", "move history", level="note")
 def history_replaced_by_a_node_that_reads_it():
     class Game(TypedDict):
         history: list
@@ -220,12 +220,12 @@ def history_replaced_by_a_node_that_reads_it():
     )
 
 
-@faulty("old_items_returned_to_reducer", "tidy log")
+@faulty("old-value-returned-to-reducer", "tidy log")
 def sorted_list_returned_to_a_reducer():
     return run(wire(Log, "START tidy", tidy=lambda s: {"log": sorted([*s["log"], "b"])}), {"log": ["c", "a"]})
 
 
-@faulty("old_items_returned_to_reducer", "note log")
+@faulty("old-value-returned-to-reducer", "note log")
 def helper_extends_the_old_list():
     def with_entry(state, entry):
         return [entry, *state.get("log", [])]
@@ -233,7 +233,7 @@ def helper_extends_the_old_list():
     return run(wire(Log, "START note", note=lambda s: {"log": with_entry(s, "new")}), {"log": ["old"]})
 
 
-@look_alike("old_items_returned_to_reducer")
+@look_alike("old-value-returned-to-reducer")
 def rows_that_happen_to_start_alike():
     builder = wire(Log, "START count", count=lambda s: {"log": list(range(len(s["log"]) + 1))[:3]})
     return run(
@@ -241,7 +241,7 @@ def rows_that_happen_to_start_alike():
     )
 
 
-@faulty("whole_state_returned_with_reducer", "stamp a b c d")
+@faulty("old-value-returned-to-reducer", "stamp a b c d")
 def whole_state_doubles_four_keys():
     class Many(TypedDict):
         a: Annotated[list, operator.add]
@@ -254,7 +254,7 @@ def whole_state_doubles_four_keys():
     )
 
 
-@faulty("whole_state_returned_with_reducer", "visit visits")
+@faulty("old-value-returned-to-reducer", "visit visits")
 def counter_raised_in_place_and_returned_whole():
     class Site(TypedDict):
         visits: Annotated[int, operator.add]
@@ -266,7 +266,7 @@ def counter_raised_in_place_and_returned_whole():
     return run(wire(Site, "START visit", visit), {"visits": 10})
 
 
-@look_alike("subgraph_duplicates_parent_list")
+@look_alike("old-value-returned-to-reducer")
 def wrapper_returns_only_the_new_items_twice():
     inner = wire(Log, "START dig", dig=lambda s: {"log": ["dug"]}).compile()
 
@@ -276,7 +276,7 @@ def wrapper_returns_only_the_new_items_twice():
     return run(wire(Log, "START first second", first=research, second=research), {"log": []})
 
 
-@look_alike("subgraph_duplicates_parent_list")
+@look_alike("old-value-returned-to-reducer")
 def subgraph_reports_only_its_own_cost():
     class Total(TypedDict):
         cost: Annotated[int, operator.add]
@@ -288,13 +288,13 @@ def subgraph_reports_only_its_own_cost():
     return run(wire(Total, "START job", job=inner), {"cost": 3})
 
 
-@faulty("parallel_write_no_reducer", "left right tone topic")
+@faulty("clashing-writes", "left right tone topic")
 def two_keys_clash_at_once():
     nodes = dict.fromkeys(["left", "right"], lambda s: {"tone": "warm", "topic": "tea"})
     return run(wire(Review, "START left, START right", **nodes), {"text": "Nice"})
 
 
-@faulty("reducer_list_not_cleared", "flush log", level="note")
+@faulty("empty-update-does-not-clear", "flush log", level="note")
 def cleared_on_one_path_only():
     def flush(state):
         if len(state["log"]) in [2, state["count"]]:
@@ -304,13 +304,13 @@ def cleared_on_one_path_only():
     return run(wire(Log, "START flush", flush), {"log": ["a", "b"], "count": 2})
 
 
-@faulty("reducer_list_not_cleared", "shorten messages", level="note")
+@faulty("shorter-list-does-not-remove", "shorten messages", level="note")
 def messages_trimmed_by_slicing():
     builder = wire(MessagesState, "START shorten", shorten=lambda s: {"messages": s["messages"][-2:]})
     return run(builder, {"messages": ["a", "b", "c", "d"]})
 
 
-@look_alike("reducer_list_not_cleared")
+@look_alike("empty-update-does-not-clear")
 def search_that_finds_nothing():
     def search(state):
         if not state.get("count"):
@@ -320,7 +320,7 @@ def search_that_finds_nothing():
     return run(wire(Log, "START search", search), {"log": ["a"], "count": 1})
 
 
-@faulty("reducer_mutates_in_place", "guests")
+@faulty("reducer-works-in-place", "guests")
 def in_place_reducer_on_a_pydantic_state():
     class Party(BaseModel):
         guests: Annotated[list[str], operator.iadd] = []
@@ -329,7 +329,7 @@ def in_place_reducer_on_a_pydantic_state():
     return run(builder.add_conditional_edges("invite", lambda s: END), {"guests": ["Bo"]})
 
 
-@faulty("list_overwritten_no_reducer", "visit cities", level="note")
+@faulty("list-replaced", "visit cities", level="note")
 def each_lap_keeps_only_its_own_item():
     class Tour(TypedDict):
         day: int
@@ -340,7 +340,7 @@ def each_lap_keeps_only_its_own_item():
     return run(builder, {"day": 0, "cities": []})
 
 
-@faulty("old_items_returned_to_reducer", "reply messages")
+@faulty("old-value-returned-to-reducer", "reply messages")
 def appended_in_place_and_returned_to_operator_add():
     class Chat(TypedDict):
         messages: Annotated[Sequence[AnyMessage], operator.add]
@@ -353,7 +353,7 @@ def appended_in_place_and_returned_to_operator_add():
     return run(wire(Chat, "START reply", reply), {"messages": [HumanMessage("Hi")]})
 
 
-@faulty("old_items_returned_to_reducer", "write story")
+@faulty("old-value-returned-to-reducer", "write story")
 def text_continued_by_a_command():
     class Tale(BaseModel):
         story: Annotated[str, operator.add]
@@ -364,13 +364,13 @@ def text_continued_by_a_command():
     return run(wire(Tale, "START write", write), {"story": "Go"})
 
 
-@faulty("old_items_returned_to_reducer", "left right log")
+@faulty("old-value-returned-to-reducer", "left right log")
 def parallel_nodes_extend_the_old_list():
     nodes = {name: lambda s, name=name: {"log": s["log"] + [name]} for name in ("left", "right")}
     return run(wire(Log, "START left, START right", **nodes), {"log": ["opened"]})
 
 
-@look_alike("old_items_returned_to_reducer")
+@look_alike("old-value-returned-to-reducer")
 def fibonacci_numbers():
     builder = wire(Log, "START grow", grow=lambda s: {"log": [sum(s["log"][-2:])]})
     return run(
@@ -378,7 +378,7 @@ def fibonacci_numbers():
     )
 
 
-@look_alike("old_items_returned_to_reducer")
+@look_alike("old-value-returned-to-reducer")
 def second_order_repeats_the_first_and_adds_to_it():
     def order(state):
         return {"log": ["tea", "cake"], "count": len(state["log"])}
@@ -386,7 +386,7 @@ def second_order_repeats_the_first_and_adds_to_it():
     return run(wire(Log, "START order", order), {"log": ["tea"]})
 
 
-@look_alike("whole_state_returned_with_reducer")
+@look_alike("old-value-returned-to-reducer")
 def every_key_returned_with_new_values():
     class Tally(TypedDict):
         log: Annotated[list, operator.add]
@@ -400,14 +400,14 @@ def every_key_returned_with_new_values():
     return run(builder, {"log": [], "laps": 0})
 
 
-@faulty("subgraph_duplicates_parent_list", "team log")
+@faulty("old-value-returned-to-reducer", "team log")
 def list_doubled_through_two_levels():
     inner = wire(Log, "START dig", dig=lambda s: {"log": ["dug"]}).compile()
     team = wire(Log, "START crew", crew=inner).compile()
     return run(wire(Log, "START brief team", brief=lambda s: {"log": ["briefed"]}, team=team), {"log": []})
 
 
-@faulty("parallel_nodes_return_whole_state", "left right text")
+@faulty("clashing-writes", "left right text")
 def parallel_subgraphs_hand_back_their_input():
     class Page(TypedDict):
         text: str
@@ -421,13 +421,13 @@ def parallel_subgraphs_hand_back_their_input():
     return run(wire(Page, "START left, START right", **sides), {"text": "Hi"})
 
 
-@faulty("reducer_given_wrong_type", "check log")
+@faulty("reducer-raised", "check log")
 def none_given_to_a_reducer_ahead_of_a_router():
     builder = wire(Log, "START check", check=lambda s: {"log": s["log"].sort()})
     return run(builder.add_conditional_edges("check", lambda s: END), {"log": ["a"]})
 
 
-@faulty("reducer_given_wrong_type", "reply messages")
+@faulty("reducer-raised", "reply messages")
 def dict_without_a_role_given_to_add_messages():
     return run(
         wire(MessagesState, "START reply", reply=lambda s: {"messages": [{"text": "Hi"}]}),
@@ -435,7 +435,7 @@ def dict_without_a_role_given_to_add_messages():
     )
 
 
-@faulty("reducer_list_not_cleared", "log_out session", level="note")
+@faulty("empty-update-does-not-clear", "log_out session", level="note")
 def empty_dict_given_to_a_merging_reducer():
     class Visit(BaseModel):
         session: Annotated[dict, operator.or_]
@@ -446,7 +446,7 @@ def empty_dict_given_to_a_merging_reducer():
     )
 
 
-@faulty("reducer_mutates_in_place", "seen", involved="left right")
+@faulty("reducer-works-in-place", "seen", involved="left right")
 def in_place_reducer_beside_a_sibling():
     class Walk(TypedDict):
         seen: Annotated[list, operator.iadd]
@@ -457,7 +457,7 @@ def in_place_reducer_beside_a_sibling():
     return run(builder.add_conditional_edges("left", lambda s: END), {"seen": []})
 
 
-@faulty("list_overwritten_no_reducer", "dessert order", level="note")
+@faulty("list-replaced", "dessert order", level="note")
 def last_node_replaces_the_order():
     class Table(TypedDict):
         order: list
@@ -470,7 +470,7 @@ def last_node_replaces_the_order():
     )
 
 
-@faulty("old_items_returned_to_reducer", "score points")
+@faulty("running-total-returned-to-reducer", "score points")
 def total_returned_to_a_sum_just_once():
     class Game(TypedDict):
         points: Annotated[int, operator.add]
@@ -478,7 +478,7 @@ def total_returned_to_a_sum_just_once():
     return run(wire(Game, "START score", score=lambda s: {"points": s["points"] + 3}), {"points": 10})
 
 
-@faulty("old_items_returned_to_reducer", "note log")
+@faulty("old-value-returned-to-reducer", "note log")
 def old_items_returned_on_one_path_of_two():
     def note(state):
         return {"log": [*state["log"], "done"] if len(state["log"]) > 1 else ["busy"]}
@@ -490,7 +490,7 @@ def old_items_returned_on_one_path_of_two():
     )
 
 
-@faulty("whole_state_returned_with_reducer", "look log")
+@faulty("old-value-returned-to-reducer", "look log")
 def pass_through_node_on_a_one_key_state():
     class Trail(TypedDict):
         log: Annotated[list, operator.add]
@@ -498,7 +498,7 @@ def pass_through_node_on_a_one_key_state():
     return run(wire(Trail, "START look", look=lambda s: dict(s)), {"log": ["a"]})
 
 
-@look_alike("old_items_returned_to_reducer")
+@look_alike("old-value-returned-to-reducer")
 def interest_worked_out_from_the_balance():
     class Account(TypedDict):
         balance: Annotated[float, operator.add]

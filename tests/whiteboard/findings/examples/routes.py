@@ -19,20 +19,20 @@ def logs(entry):
     return lambda state: {"log": [entry]}
 
 
-@faulty("route_to_unknown_node", "triage biling", involved="billing")
+@faulty("unknown-target", "triage biling", involved="billing")
 def command_goes_to_a_misspelt_node():
     nodes = {"greet": idle, "triage": lambda s: Command(goto="biling"), "billing": logs("billed")}
     return run(wire(Ticket, "START greet triage", **nodes), {"kind": "bill"})
 
 
-@look_alike("route_to_unknown_node")
+@look_alike("unknown-target")
 def undeclared_router_that_ends_the_run():
     builder = wire(Ticket, "START triage", triage=idle, billing=logs("billed"))
     builder.add_conditional_edges("triage", lambda s: "billing" if s["kind"] == "bill" else END)
     return run(builder, {"kind": "spam"})
 
 
-@faulty("router_label_not_in_map", "triage")
+@faulty("label-not-in-map", "triage")
 def router_falls_off_its_end():
     def by_kind(state):
         if state["kind"] == "bill":
@@ -42,14 +42,14 @@ def router_falls_off_its_end():
     return run(builder.add_conditional_edges("triage", by_kind, {"money": "billing"}), {"kind": "spam"})
 
 
-@look_alike("router_label_not_in_map")
+@look_alike("label-not-in-map")
 def labels_that_are_no_node_names():
     builder = wire(Ticket, "START triage", triage=idle, billing=logs("billed"), sales=logs("sold"))
     builder.add_conditional_edges("triage", lambda s: [1, 2], {1: "billing", 2: "sales", 3: END})
     return run(builder, {"kind": "both"})
 
 
-@faulty("static_edge_plus_command", "guard respond block", level="note")
+@faulty("fixed-edge-beside-choice", "guard respond block", level="note")
 def undeclared_command_beside_a_fixed_edge():
     def guard(state):
         return Command(goto="block", update={"kind": "unsafe"}) if "hack" in state["kind"] else {}
@@ -58,13 +58,13 @@ def undeclared_command_beside_a_fixed_edge():
     return run(wire(Ticket, "START intake guard respond END, block END", guard, **nodes), {"kind": "hack"})
 
 
-@look_alike("static_edge_plus_command")
+@look_alike("fixed-edge-beside-choice")
 def command_that_only_updates():
     nodes = {"guard": lambda s: Command(update={"kind": "safe"}), "respond": logs("answered")}
     return run(wire(Ticket, "START guard respond", **nodes), {"kind": ""})
 
 
-@faulty("static_edge_plus_router", "triage bot human")
+@faulty("fixed-edge-beside-choice", "triage bot human")
 def both_branches_write_the_answer():
     nodes = {"triage": idle, "bot": lambda s: {"answer": "FAQ"}, "human": lambda s: {"answer": "Call us"}}
     builder = wire(Ticket, "START triage bot", **nodes)
@@ -72,7 +72,7 @@ def both_branches_write_the_answer():
     return run(builder, {"kind": "hard"})
 
 
-@look_alike("static_edge_plus_router", level="note")
+@look_alike("fixed-edge-beside-choice", level="note")
 def audit_beside_a_choice_of_two():
     builder = wire(
         Ticket, "START triage audit", triage=idle, **{n: logs(n) for n in ("audit", "bot", "human")}
@@ -81,14 +81,14 @@ def audit_beside_a_choice_of_two():
     return run(builder, {"kind": "easy"})
 
 
-@faulty("route_to_unknown_node", "triage")
+@faulty("unknown-target", "triage")
 def sends_to_four_unknown_nodes():
     builder = wire(Ticket, "START triage", triage=idle, team=logs("seen"))
     builder.add_conditional_edges("triage", lambda s: [Send(f"team_{n}", s) for n in range(4)])
     return run(builder, {"kind": "all"})
 
 
-@faulty("static_edge_plus_command", "guard respond")
+@faulty("fixed-edge-beside-choice", "guard respond")
 def command_to_end_that_stops_nothing():
     def guard(state):
         return Command(goto=END) if state["kind"] == "spam" else {}
@@ -96,7 +96,7 @@ def command_to_end_that_stops_nothing():
     return run(wire(Ticket, "START guard respond", guard, respond=logs("answered")), {"kind": "spam"})
 
 
-@faulty("static_edge_plus_router", "review draft")
+@faulty("fixed-edge-beside-choice", "review draft")
 def fixed_edge_keeps_a_finished_loop_going():
     builder = wire(Ticket, "START draft review draft", draft=logs("drafted"), review=lambda s: {"kind": END})
     return run(
@@ -104,13 +104,13 @@ def fixed_edge_keeps_a_finished_loop_going():
     )
 
 
-@faulty("static_edge_plus_router", "split work")
+@faulty("fixed-edge-beside-choice", "split work")
 def fixed_edge_beside_sends():
     builder = wire(Ticket, "START split work", split=idle, work=lambda job: {"log": [job["part"]]})
     return run(builder.add_conditional_edges("split", lambda s: [Send("work", {"part": 1})]), {"kind": ""})
 
 
-@faulty("route_to_unknown_node", "triage")
+@faulty("unknown-target", "triage")
 def router_returns_the_word_end():
     return run(
         wire(Ticket, "START triage", triage=idle).add_conditional_edges("triage", lambda s: "END"),
@@ -118,14 +118,14 @@ def router_returns_the_word_end():
     )
 
 
-@faulty("router_label_not_in_map", "triage True")
+@faulty("label-not-in-map", "triage True")
 def bool_where_the_map_has_words():
     builder = wire(Ticket, "START triage", triage=idle, bot=idle)
     builder.add_conditional_edges("triage", lambda s: s["kind"] == "easy", {"yes": "bot", "no": END})
     return run(builder, {"kind": "easy"})
 
 
-@faulty("static_edge_plus_command", "guard bot human")
+@faulty("fixed-edge-beside-choice", "guard bot human")
 def command_with_a_computed_target():
     nodes = {
         "guard": lambda s: Command(goto="human" if s["kind"] else "bot"),
@@ -135,7 +135,7 @@ def command_with_a_computed_target():
     return run(wire(Ticket, "START guard bot", **nodes), {"kind": "hard"})
 
 
-@faulty("static_edge_plus_command", "guard bot human")
+@faulty("fixed-edge-beside-choice", "guard bot human")
 def command_skips_ahead_and_the_target_runs_twice():
     def guard(state) -> Command[Literal["human"]]:
         return Command(goto="human")
@@ -143,13 +143,13 @@ def command_skips_ahead_and_the_target_runs_twice():
     return run(wire(Ticket, "START guard bot human", guard, bot=logs("b"), human=logs("h")), {"kind": "hard"})
 
 
-@look_alike("static_edge_plus_router")
+@look_alike("fixed-edge-beside-choice")
 def optional_branch_that_is_not_needed():
     builder = wire(Ticket, "START triage audit", triage=idle, audit=logs("audit"), alert=logs("alert"))
     return run(builder.add_conditional_edges("triage", lambda s: "alert" if s["kind"] else END), {"kind": ""})
 
 
-@faulty("static_edge_plus_router", "triage bot human")
+@faulty("fixed-edge-beside-choice", "triage bot human")
 def router_that_looks_its_targets_up():
     builder = wire(Ticket, "START triage bot", triage=idle, bot=logs("b"), human=logs("h"))
     routes = {"easy": "bot", "hard": "human"}

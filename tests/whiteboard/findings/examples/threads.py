@@ -38,28 +38,28 @@ def saved(builder, inputs, **how):
     return run(builder, inputs, THREAD, checkpointer=InMemorySaver(), **how)
 
 
-@faulty("checkpointer_missing", "thread_id", level="note")
+@faulty("checkpointer-missing", "thread_id", level="note")
 def chat_on_a_thread_that_nothing_saves():
     return run(chat(), {"messages": ["I am Ada"]}, THREAD, then=[{"messages": ["Who am I?"]}])
 
 
-@look_alike("checkpointer_missing")
+@look_alike("checkpointer-missing")
 def two_runs_with_no_thread():
     return run(chat(), {"messages": ["One"]}, then=[{"messages": ["Two"]}])
 
 
-@faulty("missing_thread_id", "thread_id")
+@faulty("thread-id-missing", "thread_id")
 def thread_under_another_name():
     config = {"configurable": {"session_id": "7"}}
     return run(chat(), {"messages": ["Hi"]}, config, checkpointer=InMemorySaver())
 
 
-@look_alike("missing_thread_id")
+@look_alike("thread-id-missing")
 def thread_at_the_top_of_the_config():
     return run(chat(), {"messages": ["Hi"]}, {"thread_id": "7"}, checkpointer=InMemorySaver())
 
 
-@faulty("interrupt_repeats_side_effect", "invite", level="note")
+@faulty("side-effect-before-interrupt", "invite", level="note")
 def mail_sent_before_the_question():
     outbox = []
 
@@ -72,7 +72,7 @@ def mail_sent_before_the_question():
     )
 
 
-@look_alike("interrupt_repeats_side_effect")
+@look_alike("side-effect-before-interrupt")
 def mail_sent_after_the_question():
     outbox = []
 
@@ -85,25 +85,25 @@ def mail_sent_after_the_question():
     return saved(wire(Booking, "START invite", invite), {"guest": "Al"})
 
 
-@faulty("restart_instead_of_resume", "confirm")
+@faulty("restart-instead-of-resume", "confirm")
 def answer_sent_as_a_new_input():
     builder = wire(Booking, "START draft confirm book", confirm, draft=idle, book=idle)
     return saved(builder, {"guest": "Al"}, then=[{"approved": True}])
 
 
-@look_alike("restart_instead_of_resume")
+@look_alike("restart-instead-of-resume")
 def new_run_after_a_proper_resume():
     builder = wire(Booking, "START confirm", confirm)
     return saved(builder, {"guest": "Al"}, then=[Command(resume=True), {"guest": "Bo"}])
 
 
-@faulty("state_leaks_between_runs", "notes", level="note")
+@faulty("state-carried-over", "notes", level="note")
 def second_guest_gets_the_first_guests_notes():
     builder = wire(Booking, "START greet", greet=lambda s: {"notes": [s["guest"]]})
     return saved(builder, {"guest": "Al", "notes": []}, then=[{"guest": "Bo", "notes": []}])
 
 
-@look_alike("state_leaks_between_runs")
+@look_alike("state-carried-over")
 def chat_that_remembers():
     return saved(chat(), {"messages": ["I am Ada"]}, then=[{"messages": ["Who am I?"]}])
 
@@ -113,17 +113,17 @@ def opening_a_lock():
     return wire(Booking, "START greet connect close", greet=idle, close=idle, **nodes)
 
 
-@faulty("unserializable_state", "connect handle")
+@faulty("state-cannot-be-saved", "connect handle")
 def lock_inside_a_dict():
     return saved(opening_a_lock(), {"guest": "Al"})
 
 
-@look_alike("unserializable_state")
+@look_alike("state-cannot-be-saved")
 def lock_with_no_checkpointer():
     return run(opening_a_lock(), {"guest": "Al"})
 
 
-@faulty("interrupt_repeats_side_effect", "pay")
+@faulty("side-effect-before-interrupt", "pay")
 def object_charged_before_a_helper_asks():
     class Till:
         def __init__(self):
@@ -139,7 +139,7 @@ def object_charged_before_a_helper_asks():
     return saved(wire(Booking, "START pay", Till().pay), {"guest": "Al"})
 
 
-@faulty("interrupt_repeats_side_effect", "pay")
+@faulty("side-effect-before-interrupt", "pay")
 def stored_balance_lowered_twice():
     store = InMemoryStore()
     store.put(("bank",), "Al", {"balance": 50})
@@ -151,7 +151,7 @@ def stored_balance_lowered_twice():
     return saved(wire(Booking, "START pay", pay), {"guest": "Al"}, store=store)
 
 
-@faulty("interrupt_repeats_side_effect", "invite")
+@faulty("side-effect-before-interrupt", "invite")
 def later_node_counts_the_mail():
     outbox = []
 
@@ -165,7 +165,7 @@ def later_node_counts_the_mail():
     )
 
 
-@faulty("interrupt_repeats_side_effect", "sign")
+@faulty("side-effect-before-interrupt", "sign")
 def line_added_to_a_file():
     book = Path("guests.txt")
 
@@ -177,7 +177,7 @@ def line_added_to_a_file():
     return saved(wire(Booking, "START sign", sign), {"guest": "Al"})
 
 
-@look_alike("interrupt_repeats_side_effect")
+@look_alike("side-effect-before-interrupt")
 def call_log_and_an_upsert_before_the_question():
     calls, seen = [], {}
 
@@ -190,19 +190,19 @@ def call_log_and_an_upsert_before_the_question():
     return saved(wire(Booking, "START ask", ask), {"guest": "Al"}, store=InMemoryStore())
 
 
-@faulty("restart_instead_of_resume", "desk confirm")
+@faulty("restart-instead-of-resume", "desk confirm")
 def restart_while_a_subgraph_waits():
     desk = wire(Booking, "START confirm", confirm).compile()
     return saved(wire(Booking, "START desk", desk=desk), {"guest": "Al"}, then=[{"guest": "Al"}])
 
 
-@look_alike("restart_instead_of_resume", level="note")
+@look_alike("restart-instead-of-resume", level="note")
 def chat_that_waits_at_a_breakpoint():
     builder = wire(chat(), "reply listen", listen=idle)
     return saved(builder, {"messages": ["One"]}, then=[{"messages": ["Two"]}], interrupt_before=["listen"])
 
 
-@faulty("state_leaks_between_runs", "approved", level="note")
+@faulty("state-carried-over", "approved", level="note")
 def flag_left_over_from_the_last_run():
     def vet(state):
         return {"guest": "waved through"} if state.get("approved") else {"approved": True}
@@ -210,17 +210,17 @@ def flag_left_over_from_the_last_run():
     return saved(wire(Booking, "START vet", vet), {"guest": "Al"}, then=[{"guest": "Al"}])
 
 
-@faulty("unserializable_state", "greet")
+@faulty("state-cannot-be-saved", "greet")
 def lock_inside_a_question():
     return saved(wire(Booking, "START greet", greet=lambda s: interrupt(threading.Lock())), {"guest": "Al"})
 
 
-@faulty("checkpointer_missing", "confirm thread_id")
+@faulty("checkpointer-missing", "confirm thread_id")
 def resume_with_nothing_saved():
     return run(wire(Booking, "START confirm", confirm), {"guest": "Al"}, THREAD)
 
 
-@faulty("interrupt_repeats_side_effect", "draft", level="note")
+@faulty("model-call-before-interrupt", "draft", level="note")
 def model_called_before_the_question():
     model = FakeListChatModel(responses=["Dear Al", "Hello Al"])
 
@@ -231,7 +231,7 @@ def model_called_before_the_question():
     return saved(wire(Booking, "START draft", draft), {"guest": "Al"})
 
 
-@faulty("interrupt_repeats_side_effect", "pay")
+@faulty("side-effect-before-interrupt", "pay")
 def counter_under_the_nodes_own_name():
     calls = {"pay": 0}
 
@@ -242,7 +242,7 @@ def counter_under_the_nodes_own_name():
     return saved(wire(Booking, "START pay", pay), {"guest": "Al"})
 
 
-@look_alike("interrupt_repeats_side_effect")
+@look_alike("side-effect-before-interrupt")
 def effect_guarded_by_a_look_in_the_store():
     def pay(state, *, store):
         if store.get(("paid",), state["guest"]) is None:
@@ -252,19 +252,19 @@ def effect_guarded_by_a_look_in_the_store():
     return saved(wire(Booking, "START pay", pay), {"guest": "Al"}, store=InMemoryStore())
 
 
-@faulty("state_leaks_between_runs", "notes", level="note")
+@faulty("state-carried-over", "notes", level="note")
 def same_order_sent_twice():
     builder = wire(Booking, "START tally", tally=lambda s: {"guest": str(len(s["notes"]))})
     return saved(builder, {"notes": ["tea"]}, then=[{"notes": ["tea"]}])
 
 
-@faulty("unserializable_state", "connect handle", involved="desk")
+@faulty("state-cannot-be-saved", "connect handle", involved="desk")
 def iterator_written_inside_a_subgraph():
     inner = wire(Booking, "START connect", connect=lambda s: {"handle": iter("ab")}).compile()
     return saved(wire(Booking, "START desk", desk=inner), {"guest": "Al"})
 
 
-@faulty("interrupt_repeats_side_effect", "book")
+@faulty("side-effect-before-interrupt", "book")
 def row_inserted_before_the_question():
     database = sqlite3.connect(":memory:", check_same_thread=False)
     database.execute("create table bookings (guest)")

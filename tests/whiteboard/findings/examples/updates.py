@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from tests.whiteboard.findings.example import faulty, idle, look_alike, run, wire
 
 
-@faulty("update_key_not_in_schema", "summarise summary")
+@faulty("key-not-in-schema", "summarise summary")
 def undeclared_key_beside_a_good_one():
     class Article(BaseModel):
         text: str
@@ -26,7 +26,7 @@ def undeclared_key_beside_a_good_one():
     )
 
 
-@look_alike("update_key_not_in_schema")
+@look_alike("key-not-in-schema")
 def private_key_between_two_nodes():
     class Public(TypedDict):
         text: str
@@ -43,7 +43,7 @@ def private_key_between_two_nodes():
     return run(wire(Public, "START hide reveal", hide, reveal), {"text": "a"})
 
 
-@faulty("state_mutated_not_returned", "grade passed")
+@faulty("state-changed-not-returned", "grade passed")
 def attribute_set_while_another_key_is_returned():
     @dataclass
     class Exam:
@@ -58,7 +58,7 @@ def attribute_set_while_another_key_is_returned():
     return run(wire(Exam, "START collect grade archive", grade, collect=idle, archive=idle), {"points": 70})
 
 
-@look_alike("state_mutated_not_returned")
+@look_alike("state-changed-not-returned")
 def changed_in_place_and_returned():
     class Exam(TypedDict):
         points: int
@@ -72,7 +72,7 @@ def changed_in_place_and_returned():
     return run(wire(Exam, "START grade", grade), {"points": 1, "remarks": ["seen"]})
 
 
-@faulty("router_mutates_state", "attempt tries")
+@faulty("router-changes-state", "attempt tries")
 def router_counts_the_tries():
     class Job(TypedDict):
         tries: int
@@ -86,7 +86,7 @@ def router_counts_the_tries():
     return run(builder.add_conditional_edges("attempt", again), {"tries": 0}, {"recursion_limit": 12})
 
 
-@look_alike("router_mutates_state")
+@look_alike("router-changes-state")
 def router_changes_its_own_copy():
     class Job(TypedDict):
         queue: list
@@ -100,13 +100,13 @@ def router_changes_its_own_copy():
     return run(builder.add_conditional_edges("work", next_up), {"queue": [3, 1, 2]})
 
 
-@faulty("node_returns_non_dict", "respond")
+@faulty("node-returns-no-update", "respond")
 def node_returns_a_list_of_messages():
     builder = wire(MessagesState, "START screen respond", screen=idle, respond=lambda s: [AIMessage("Hi")])
     return run(builder, {"messages": ["Hello"]})
 
 
-@look_alike("node_returns_non_dict")
+@look_alike("node-returns-no-update")
 def nodes_return_none_a_model_and_commands():
     class Form(BaseModel):
         name: str = ""
@@ -130,14 +130,14 @@ class Forecast(TypedDict):
     plan: str
 
 
-@faulty("subgraph_key_not_shared", "weather degrees", involved="advise")
+@faulty("subgraph-key-not-shared", "weather degrees", involved="advise")
 def parent_fails_on_the_subgraphs_key():
     weather = wire(Forecast, "START measure", measure=lambda s: {"degrees": 30}).compile()
     nodes = {"book": idle, "weather": weather, "advise": lambda s: {"plan": f"{s['degrees']} degrees"}}
     return run(wire(Trip, "START book weather advise", **nodes), {"city": "Rome"})
 
 
-@look_alike("subgraph_key_not_shared")
+@look_alike("subgraph-key-not-shared")
 def subgraph_keeps_a_working_key():
     nodes = {"measure": lambda s: {"degrees": 30}, "advise": lambda s: {"plan": f"{s['degrees']} degrees"}}
     weather = wire(Forecast, "START measure advise", **nodes).compile()
@@ -150,26 +150,26 @@ class Note(TypedDict, total=False):
     tags: list
 
 
-@faulty("update_key_not_in_schema", "first second third fourth status")
+@faulty("key-not-in-schema", "first second third fourth status")
 def four_nodes_drop_the_same_key():
     nodes = dict.fromkeys(["first", "second", "third", "fourth"], lambda s: {"status": "ok"})
     return run(wire(Note, "START first second third fourth", **nodes), {"text": ""})
 
 
-@faulty("update_key_not_in_schema", "measure length")
+@faulty("key-not-in-schema", "measure length")
 def dropped_key_trips_a_later_node():
     nodes = {"measure": lambda s: {"length": 3}, "double": lambda s: {"size": s.get("length") * 2}}
     return run(wire(Note, "START measure double", **nodes), {"text": ""})
 
 
-@faulty("node_returns_non_dict", "respond")
+@faulty("node-returns-no-update", "respond")
 def node_returns_a_bare_message():
     return run(
         wire(MessagesState, "START respond", respond=lambda s: AIMessage("Hi")), {"messages": ["Hello"]}
     )
 
 
-@look_alike("state_mutated_not_returned", level="note")
+@look_alike("state-changed-not-returned", level="note")
 def own_copy_used_as_scratch_paper():
     def measure(state):
         state["text"] = state["text"].strip()
@@ -178,7 +178,7 @@ def own_copy_used_as_scratch_paper():
     return run(wire(Note, "START measure", measure), {"text": " a "})
 
 
-@faulty("router_mutates_state", "start log")
+@faulty("router-changes-state", "start log")
 def router_appends_to_a_merged_list():
     class Journey(TypedDict):
         log: Annotated[list, operator.add]
@@ -191,7 +191,7 @@ def router_appends_to_a_merged_list():
     return run(builder.add_conditional_edges("start", onward), {"log": []})
 
 
-@look_alike("router_mutates_state")
+@look_alike("router-changes-state")
 def router_prepares_a_payload():
     def hand_out(state):
         state["size"] = 2
@@ -201,7 +201,7 @@ def router_prepares_a_payload():
     return run(builder.add_conditional_edges("start", hand_out), {"text": "long"})
 
 
-@faulty("subgraph_key_not_shared", "weather degrees")
+@faulty("subgraph-key-not-shared", "weather degrees")
 def wrapper_passes_on_a_key_that_the_parent_lacks():
     inner = wire(Forecast, "START measure", measure=lambda s: {"degrees": 30}).compile()
     nodes = {
@@ -211,14 +211,14 @@ def wrapper_passes_on_a_key_that_the_parent_lacks():
     return run(wire(Trip, "START weather advise", **nodes), {"city": "Rome"})
 
 
-@faulty("subgraph_key_not_shared", "weather degrees")
+@faulty("subgraph-key-not-shared", "weather degrees")
 def subgraph_calls_the_key_something_else():
     weather = wire(Forecast, "START measure", measure=lambda s: {"degrees": 30, "city": "Roma"}).compile()
     nodes = {"weather": weather, "advise": lambda s: {"city": s["plan"]}}
     return run(wire(Trip, "START weather advise", **nodes), {"city": "Rome"})
 
 
-@faulty("update_key_not_in_schema", "score size_")
+@faulty("key-not-in-schema", "score size_")
 def typo_starves_a_loops_router():
     builder = wire(Note, "START score", score=lambda s: {"size_": s["size"] + 1})
     return run(
@@ -231,7 +231,7 @@ def classified(router):
     return run(builder.add_conditional_edges("classify", router), {"text": "Help"})
 
 
-@faulty("update_key_not_in_schema", "classify category")
+@faulty("key-not-in-schema", "classify category")
 def dropped_key_is_wanted_by_a_hinted_router():
     def by_category(state: Note):
         return "rush" if state.get("category") == "urgent" else "queue"
@@ -239,12 +239,12 @@ def dropped_key_is_wanted_by_a_hinted_router():
     return classified(by_category)
 
 
-@look_alike("update_key_not_in_schema")
+@look_alike("key-not-in-schema")
 def undeclared_key_reaches_a_router_with_no_hint():
     return classified(lambda s: "rush" if s["category"] == "urgent" else "queue")
 
 
-@faulty("state_mutated_not_returned", "label tags")
+@faulty("state-changed-not-returned", "label tags")
 def pydantic_list_appended_and_lost():
     class Photo(BaseModel):
         tags: list[str] = []
@@ -258,7 +258,7 @@ def pydantic_list_appended_and_lost():
     )
 
 
-@faulty("state_mutated_not_returned", "grow size")
+@faulty("state-changed-not-returned", "grow size")
 def update_method_in_a_loop():
     def grow(state):
         state.update(size=state["size"] + 1)
@@ -271,7 +271,7 @@ def update_method_in_a_loop():
     )
 
 
-@faulty("router_mutates_state", "read size")
+@faulty("router-changes-state", "read size")
 def router_sets_an_attribute_that_a_node_needs():
     @dataclass
     class Page:
@@ -286,7 +286,7 @@ def router_sets_an_attribute_that_a_node_needs():
     return run(builder.add_conditional_edges("read", onward), {"text": "long"})
 
 
-@faulty("node_returns_non_dict", "count")
+@faulty("node-returns-no-update", "count")
 def worker_returns_a_number():
     builder = wire(Note, "START split", split=idle, count=len)
     return run(
@@ -294,12 +294,12 @@ def worker_returns_a_number():
     )
 
 
-@faulty("node_returns_non_dict", "measure")
+@faulty("node-returns-no-update", "measure")
 def trailing_comma_makes_a_tuple():
     return run(wire(Note, "START measure", measure=lambda s: ({"size": 1},)), {"text": ""})
 
 
-@faulty("subgraph_key_not_shared", "stats size")
+@faulty("parent-key-not-shared", "stats size")
 def subgraph_misses_a_key_of_the_parent():
     class Text(TypedDict):
         text: str
@@ -308,7 +308,7 @@ def subgraph_misses_a_key_of_the_parent():
     return run(wire(Note, "START stats", stats=stats), {"text": "long", "size": 2})
 
 
-@faulty("subgraph_key_not_shared", "weather degrees")
+@faulty("subgraph-key-not-shared", "weather degrees")
 def parents_router_wants_the_subgraphs_key():
     weather = wire(Forecast, "START measure", measure=lambda s: {"degrees": 30, "plan": "go"}).compile()
     builder = wire(Trip, "START weather", weather=weather, beach=idle, museum=idle)
@@ -320,7 +320,7 @@ def parents_router_wants_the_subgraphs_key():
     return run(builder, {"city": "Rome"})
 
 
-@faulty("update_key_not_in_schema", "count length")
+@faulty("key-not-in-schema", "count length")
 def send_workers_write_an_undeclared_key():
     builder = wire(Note, "START split", split=idle, count=lambda job: {"length": job["n"]})
     return run(
@@ -329,7 +329,7 @@ def send_workers_write_an_undeclared_key():
     )
 
 
-@faulty("state_mutated_not_returned", "measure size")
+@faulty("state-changed-not-returned", "measure size")
 def set_in_place_and_only_a_goto_returned():
     def measure(state):
         state["size"] = len(state["text"])
@@ -338,7 +338,7 @@ def set_in_place_and_only_a_goto_returned():
     return run(wire(Note, "START measure", measure), {"text": "four", "size": 0})
 
 
-@faulty("state_mutated_not_returned", "bump size")
+@faulty("state-changed-not-returned", "bump size")
 def counter_raised_while_another_key_is_returned():
     def bump(state):
         state["size"] += 1

@@ -30,4 +30,5 @@ graph = (
 )
 inputs = {"card": "blank"}
 config = None
+KIND = "async-run-sync"
 CULPRITS = ["post"]

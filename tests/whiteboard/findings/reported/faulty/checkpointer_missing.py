@@ -21,5 +21,6 @@ def stamp(state):
 graph = StateGraph(State).add_node(stamp).add_edge(START, "stamp").compile()
 inputs = {"drink": "cocoa"}
 config = {"configurable": {"thread_id": "card-7"}}
+KIND = "checkpointer-missing"
 CULPRITS = ["thread_id"]
 RUN_TWICE = True

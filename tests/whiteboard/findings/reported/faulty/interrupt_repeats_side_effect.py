@@ -31,4 +31,5 @@ graph = (
 )
 inputs = {"confirmed": False}
 config = {"configurable": {"thread_id": "dinner"}}
+KIND = "side-effect-before-interrupt"
 CULPRITS = ["reserve"]

@@ -25,4 +25,5 @@ graph = (
 )
 inputs = {"method": "card"}
 config = None
+KIND = "join-never-fires"
 CULPRITS = ["receipt", "cash"]

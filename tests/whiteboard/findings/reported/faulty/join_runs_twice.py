@@ -33,4 +33,5 @@ graph = (
 )
 inputs = {"ready": []}
 config = None
+KIND = "join-runs-twice"
 CULPRITS = ["serve"]

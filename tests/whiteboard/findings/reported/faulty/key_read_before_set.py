@@ -20,4 +20,5 @@ def pour(state):
 graph = StateGraph(State).add_node(pour).add_edge(START, "pour").compile()
 inputs = {"tea": "mint"}
 config = None
+KIND = "key-read-before-set"
 CULPRITS = ["pour", "cups"]

@@ -20,4 +20,5 @@ def waiter(state):
 graph = StateGraph(State).add_node(waiter).add_edge(START, "waiter").compile()
 inputs = {"messages": [HumanMessage("What is the soup?")]}
 config = None
+KIND = "list-replaced"
 CULPRITS = ["waiter", "messages"]

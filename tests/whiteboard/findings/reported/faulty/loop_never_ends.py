@@ -26,4 +26,5 @@ graph = (
 )
 inputs = {"pressure": 20, "strokes": 0}
 config = None
+KIND = "loop-never-ends"
 CULPRITS = ["pump", "pressure"]

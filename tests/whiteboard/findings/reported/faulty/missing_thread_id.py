@@ -21,4 +21,5 @@ def note(state):
 graph = StateGraph(State).add_node(note).add_edge(START, "note").compile(checkpointer=InMemorySaver())
 inputs = {"entries": []}
 config = None
+KIND = "thread-id-missing"
 CULPRITS = ["thread_id"]

@@ -24,4 +24,5 @@ graph = (
 )
 inputs = {"dog": "muddy"}
 config = None
+KIND = "node-never-reached"
 CULPRITS = ["dry"]

@@ -28,4 +28,5 @@ graph = (
 )
 inputs = {"item": "jar"}
 config = None
+KIND = "node-returns-no-update"
 CULPRITS = ["sort_item"]

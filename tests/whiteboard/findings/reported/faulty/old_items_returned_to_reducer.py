@@ -20,4 +20,5 @@ def add_eggs(state):
 graph = StateGraph(State).add_node(add_eggs).add_edge(START, "add_eggs").compile()
 inputs = {"basket": ["bread"]}
 config = None
+KIND = "old-value-returned-to-reducer"
 CULPRITS = ["add_eggs", "basket"]

@@ -32,4 +32,5 @@ graph = (
 )
 inputs = {"guests": 6}
 config = None
+KIND = "clashing-writes"
 CULPRITS = ["guests", "pick_starter", "pick_dessert"]

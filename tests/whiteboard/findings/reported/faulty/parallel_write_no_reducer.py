@@ -31,4 +31,5 @@ graph = (
 )
 inputs = {"bicycle": "tandem"}
 config = None
+KIND = "clashing-writes"
 CULPRITS = ["quotes", "corner_shop", "market_stall"]

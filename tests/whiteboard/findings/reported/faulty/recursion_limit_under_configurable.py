@@ -25,4 +25,5 @@ graph = (
 )
 inputs = {"price": 0}
 config = {"configurable": {"recursion_limit": 5}}
+KIND = "recursion-limit-misplaced"
 CULPRITS = ["recursion_limit"]

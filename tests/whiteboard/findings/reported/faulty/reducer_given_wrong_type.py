@@ -20,4 +20,5 @@ def request(state):
 graph = StateGraph(State).add_node(request).add_edge(START, "request").compile()
 inputs = {"playlist": ["polka"]}
 config = None
+KIND = "reducer-raised"
 CULPRITS = ["request", "playlist"]

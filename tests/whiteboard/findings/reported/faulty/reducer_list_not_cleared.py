@@ -31,4 +31,5 @@ graph = (
 )
 inputs = {"rubbish": []}
 config = None
+KIND = "empty-update-does-not-clear"
 CULPRITS = ["empty_bin", "rubbish"]

@@ -30,4 +30,5 @@ graph = (
 )
 inputs = {"guests": ["cousin"]}
 config = None
+KIND = "reducer-works-in-place"
 CULPRITS = ["guests"]

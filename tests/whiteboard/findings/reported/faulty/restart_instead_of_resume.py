@@ -34,5 +34,6 @@ graph = (
 )
 inputs = {"accepted": True}
 config = {"configurable": {"thread_id": "barber"}}
+KIND = "restart-instead-of-resume"
 CULPRITS = ["ask"]
 RUN_TWICE = True

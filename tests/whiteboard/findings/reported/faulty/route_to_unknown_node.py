@@ -30,4 +30,5 @@ graph = (
 )
 inputs = {"tyre": "unchecked"}
 config = None
+KIND = "unknown-target"
 CULPRITS = ["look"]

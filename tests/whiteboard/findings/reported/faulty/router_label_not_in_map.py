@@ -27,4 +27,5 @@ graph = (
 )
 inputs = {"carry": "nothing"}
 config = None
+KIND = "label-not-in-map"
 CULPRITS = ["forecast"]

@@ -39,4 +39,5 @@ graph = (
 )
 inputs = {"urgent": True, "fee": 0}
 config = None
+KIND = "router-changes-state"
 CULPRITS = ["pack", "fee"]

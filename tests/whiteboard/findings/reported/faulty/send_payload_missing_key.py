@@ -29,4 +29,5 @@ graph = (
 )
 inputs = {"friends": ["coach", "goalie"], "venue": "park"}
 config = None
+KIND = "send-payload-lacks-key"
 CULPRITS = ["write_card", "venue"]

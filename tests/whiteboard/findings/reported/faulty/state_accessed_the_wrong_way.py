@@ -20,4 +20,5 @@ def birthday(state):
 graph = StateGraph(Puppy).add_node(birthday).add_edge(START, "birthday").compile()
 inputs = {"age": 1}
 config = None
+KIND = "state-accessed-wrongly"
 CULPRITS = ["birthday"]

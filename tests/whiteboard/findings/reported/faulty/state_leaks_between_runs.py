@@ -33,5 +33,6 @@ graph = (
 )
 inputs = {"lines": []}
 config = {"configurable": {"thread_id": "counter"}}
+KIND = "state-carried-over"
 CULPRITS = ["lines"]
 RUN_TWICE = True

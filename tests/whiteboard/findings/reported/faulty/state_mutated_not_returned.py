@@ -31,4 +31,5 @@ graph = (
 )
 inputs = {"degrees": 20}
 config = None
+KIND = "state-changed-not-returned"
 CULPRITS = ["preheat", "degrees"]

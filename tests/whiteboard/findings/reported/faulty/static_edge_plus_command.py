@@ -30,4 +30,5 @@ graph = (
 )
 inputs = {"stock": 0}
 config = None
+KIND = "fixed-edge-beside-choice"
 CULPRITS = ["check", "ship", "refund"]

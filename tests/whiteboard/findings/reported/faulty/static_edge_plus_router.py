@@ -30,4 +30,5 @@ graph = (
 )
 inputs = {"score": 0}
 config = None
+KIND = "fixed-edge-beside-choice"
 CULPRITS = ["mark", "award", "send_back"]

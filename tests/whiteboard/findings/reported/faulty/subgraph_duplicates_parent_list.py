@@ -33,4 +33,5 @@ graph = (
 )
 inputs = {"done": []}
 config = None
+KIND = "old-value-returned-to-reducer"
 CULPRITS = ["laundry", "done"]

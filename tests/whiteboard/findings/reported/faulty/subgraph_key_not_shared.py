@@ -37,4 +37,5 @@ graph = (
 )
 inputs = {"chest": 104}
 config = None
+KIND = "subgraph-key-not-shared"
 CULPRITS = ["tailor", "size"]

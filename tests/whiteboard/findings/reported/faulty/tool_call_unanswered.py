@@ -33,4 +33,5 @@ graph = (
 )
 inputs = {"messages": [("user", "When do the 4 and the 9 come?")]}
 config = None
+KIND = "tool-call-unanswered"
 CULPRITS = ["look_up", "messages"]

@@ -27,4 +27,5 @@ graph = (
 )
 inputs = {"messages": [("user", "When is high tide?")]}
 config = None
+KIND = "tool-call-written-as-text"
 CULPRITS = ["assistant"]

@@ -18,4 +18,5 @@ def cook(state: MessagesState):
 graph = StateGraph(State).add_node(cook).add_edge(START, "cook").compile()
 inputs = {"messages": [("user", "Dessert, please.")], "allergy": "nuts"}
 config = None
+KIND = "type-hint-hides-key"
 CULPRITS = ["cook", "allergy"]

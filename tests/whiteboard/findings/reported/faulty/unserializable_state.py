@@ -25,4 +25,5 @@ def fill(state):
 graph = StateGraph(State).add_node(fill).add_edge(START, "fill").compile(checkpointer=InMemorySaver())
 inputs = {"cups": 3}
 config = {"configurable": {"thread_id": "kitchen"}}
+KIND = "state-cannot-be-saved"
 CULPRITS = ["fill", "kettle"]

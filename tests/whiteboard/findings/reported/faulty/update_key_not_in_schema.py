@@ -31,4 +31,5 @@ graph = (
 )
 inputs = {"colour": "white"}
 config = None
+KIND = "key-not-in-schema"
 CULPRITS = ["choose", "color"]

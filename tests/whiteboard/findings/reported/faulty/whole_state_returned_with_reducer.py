@@ -33,4 +33,5 @@ graph = (
 )
 inputs = {"stamped": False}
 config = None
+KIND = "old-value-returned-to-reducer"
 CULPRITS = ["stamp", "history"]
