@@ -66,7 +66,10 @@ def remarks_on(task: Task) -> Iterator[str]:
             yield f"{node} got the answer {_beside_question(question['answer'], question['question'])}"
     for run in sorted(task.get("tool_runs", ()), key=lambda run: run.get("id", "")):
         called = show_call(run["name"], run["args"])
-        if isinstance(goto := _command_fields(run.get("result")).get("goto"), str):
+        if (
+            isinstance(goto := _command_fields(run.get("result")).get("goto"), str)
+            and "to_parent" not in task
+        ):
             yield f"the tool {run['name']} returned a Command with goto={name_of(goto)}"
         elif "result" in run and (task["status"] in ("paused", "failed") or _was_altered(task, run)):
             yield f"the tool ran as {called} and returned {show(run['result'], 60)}"
@@ -76,7 +79,7 @@ def remarks_on(task: Task) -> Iterator[str]:
         yield f"the handoff to {name_of(target)} was lost, since only one Command gets out of {node}"
     for key, value in task.get("dropped", ()):
         if key == ROOT:
-            yield f"dropped, since an update must be a dict of keys: {show(value, 60)}"
+            yield f"{node} returned Command(update={show(value, 60)}), which is dropped, since it is no dict of keys"
 
 
 def _command_fields(value: Value) -> dict[str, Value]:

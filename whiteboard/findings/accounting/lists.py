@@ -53,8 +53,8 @@ def _suspect_replacements(view: RunView) -> Iterator[tuple[Occurrence, Value]]:
                 old, new = moment.before.get(key, []), moment.after.get(key, [])
                 if _nothing_kept(old, new):
                     again = last_writer.get(key) == node
-                    # A retriever brings a fresh list on each lap. One item on each lap looks like a log.
-                    is_log = again and len(old) == len(new) == 1
+                    # A retriever brings a fresh list on each lap. One item that follows from the last looks like a log.
+                    is_log = again and len(old) == len(new) == 1 and key in view.own_reads(node)
                     unused = key not in used and not (again and len(new) > 1)
                     if is_log or unused or is_conversation(old) and is_conversation(new):
                         yield Occurrence(moment.number, node, key), old

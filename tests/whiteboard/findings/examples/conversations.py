@@ -17,7 +17,7 @@ from langgraph.prebuilt import InjectedState, ToolNode, tools_condition
 from langgraph.types import Command
 
 from course_lib.models import ScriptedModel
-from tests.whiteboard.findings.example import ask, asks_for, calls, faulty, idle, noted, ordinary, run, wire
+from tests.whiteboard.findings.example import ask, asks_for, calls, faulty, noted, ordinary, run, wire
 from tests.whiteboard.findings.examples.tools import weather
 from whiteboard import record
 
@@ -255,5 +255,5 @@ def tools_node_reached_twice():
 
 @noted("thread-forgotten", "InMemorySaver thread_id")
 def graph_rebuilt_for_each_turn():
-    first = calls(saved(idle), ask())
-    return record(saved(idle), ask("Again"), {"configurable": {"thread_id": "t"}}, after=first)
+    first = calls(saved(chat()), ask())
+    return record(saved(chat()), ask("Again"), {"configurable": {"thread_id": "t"}}, after=first)
