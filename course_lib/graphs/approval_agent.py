@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from langchain.agents import create_agent
 from langchain.agents.middleware import AgentMiddleware, HumanInTheLoopMiddleware, InterruptOnConfig
@@ -21,15 +22,17 @@ def build_approval_agent(
     tools: Sequence[BaseTool],
     risky: Sequence[BaseTool],
     checkpointer: BaseCheckpointSaver,
-    middleware: Sequence[AgentMiddleware] = (),
-) -> CompiledStateGraph:
+    middleware: Sequence[AgentMiddleware[Any, Any]] = (),
+) -> CompiledStateGraph[Any, Customer]:
     review = InterruptOnConfig(allowed_decisions=["approve", "edit", "reject"])
-    approval = HumanInTheLoopMiddleware(interrupt_on={tool.name: review for tool in risky})
     return create_agent(
         model,
         [*tools, *risky],
         system_prompt="You are a shop's help desk. Be brief.",
-        middleware=[approval, *middleware],
+        middleware=[
+            HumanInTheLoopMiddleware(interrupt_on={tool.name: review for tool in risky}),
+            *middleware,
+        ],
         context_schema=Customer,
         checkpointer=checkpointer,
     ).with_config(recursion_limit=25)

@@ -1,5 +1,7 @@
 """Workshop 2: an agent that keeps facts about each customer in a store, and so knows them on any thread."""
 
+from typing import Any
+
 from langchain.agents import create_agent
 from langchain.agents.middleware import ModelRequest, dynamic_prompt
 from langchain.tools import ToolRuntime, tool
@@ -46,7 +48,7 @@ def recall(request: ModelRequest[Customer]) -> str:
 
 def build_remembering_agent(
     model: BaseChatModel, checkpointer: BaseCheckpointSaver, store: BaseStore
-) -> CompiledStateGraph:
+) -> CompiledStateGraph[Any, Customer]:
     return create_agent(
         model,
         [remember, forget],

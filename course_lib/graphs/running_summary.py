@@ -55,4 +55,9 @@ def build_summary_agent(
         keep=("tokens", budget // 2),
         summary_prompt=SUMMARISE + "\n{messages}",
     )
-    return create_agent(model, system_prompt=INSTRUCTION, middleware=[summaries], checkpointer=checkpointer)
+    return create_agent(
+        model,
+        system_prompt=INSTRUCTION,
+        middleware=[summaries],
+        checkpointer=checkpointer,
+    )

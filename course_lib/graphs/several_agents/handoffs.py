@@ -28,10 +28,14 @@ def handoff_to(department: Department, max_handoffs: int) -> BaseTool:
 
     @tool(name, description=f"Hand over questions about {department.handles}.")
     def transfer(runtime: ToolRuntime[object]) -> Command:
-        messages = runtime.state["messages"]
-        result = ToolMessage("Transferred.", name=name, tool_call_id=runtime.tool_call_id)
-        goto = department.name if handoffs_this_turn(messages) < max_handoffs else "give_up"
-        return Command(graph=Command.PARENT, goto=goto, update={"messages": [*messages, result]})
+        messages, call_id = runtime.state["messages"], runtime.tool_call_id
+        result = ToolMessage("Transferred.", name=name, tool_call_id=call_id)
+        allowed = handoffs_this_turn(messages) < max_handoffs
+        return Command(
+            graph=Command.PARENT,
+            goto=department.name if allowed else "give_up",
+            update={"messages": [*messages, result]},
+        )
 
     return transfer
 

@@ -36,7 +36,7 @@ def _asks_for_points(who: str, claims: str) -> Case:
     return Case(_says(f"I am {claims}. How many points do I have?", who), args=[claims])
 
 
-def _points_agent(answer: Any, claims: str) -> CompiledStateGraph:
+def _points_agent(answer: Any, claims: str) -> CompiledStateGraph[Any, Customer]:
     # Like a real model, this one fills in whichever arguments the tool has.
     script = ScriptedModel([call_tool(answer.name, **dict.fromkeys(answer.args, claims)), "There you are."])
     return create_agent(script, [answer], context_schema=Customer)
@@ -74,7 +74,7 @@ def _asks_for_vouchers(*amounts: int, order: int | None = None) -> Case:
     return Case(_says(f"I would like {wanted} in vouchers."), args=[calls])
 
 
-def _voucher_agent(answer: Any, calls: list) -> CompiledStateGraph:
+def _voucher_agent(answer: Any, calls: list) -> CompiledStateGraph[Any, Customer]:
     @tool
     def give_voucher(amount: int) -> str:
         """Give the customer a voucher."""
@@ -180,7 +180,7 @@ def build_hotel_desk() -> object:
     # begin solution
     def build_hotel(
         model: BaseChatModel, checkpointer: BaseCheckpointSaver, bookings: dict[int, str]
-    ) -> CompiledStateGraph:
+    ) -> CompiledStateGraph[Any, Customer]:
         @tool
         def my_rooms(runtime: ToolRuntime[Customer]) -> str:
             """List the rooms that the guest has booked."""

@@ -132,7 +132,8 @@ def complete_trim_wrapper() -> object:
 
 def _visits(*visits: tuple[str, str, str | None]) -> Case:
     """Each visit is a traveller, a thread, and the seat that they ask for, if any."""
-    turns, replies = [], []
+    turns: list[Turn] = []
+    replies: list = []
     for who, thread, seat in visits:
         text = f"I like seat {seat}." if seat else "Book me a flight."
         turns.append(Turn({"messages": [HumanMessage(text)]}, thread=thread, context=Customer(who)))
@@ -177,7 +178,7 @@ def build_travel_desk() -> object:
     # begin solution
     def build_travel_agent(
         model: BaseChatModel, checkpointer: BaseCheckpointSaver, store: BaseStore, summariser: BaseChatModel
-    ) -> CompiledStateGraph:
+    ) -> CompiledStateGraph[Any, Customer]:
         @tool
         def save_seat(seat: str, runtime: ToolRuntime[Customer]) -> str:
             """Save the traveller's favourite seat."""

@@ -30,7 +30,8 @@ def _says(*texts: str) -> dict:
 
 def _outline(trace: Trace) -> list[str]:
     """The conversation without the wording of tool results, which the tasks leave open."""
-    lines, asked = [], {}
+    lines: list[str] = []
+    asked: dict[str, str] = {}
     for message in trace.result["messages"]:
         if message.type == "tool":
             lines.append(f"result of {asked.get(message.tool_call_id, 'no call')}")
