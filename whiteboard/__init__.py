@@ -1,5 +1,6 @@
 """Record a LangGraph run and play it back, superstep by superstep, as a graph beside its state."""
 
+from .debugger import debug
 from .display.compare import compare
 from .display.explore import explore
 from .display.panels import chat_box, panel
@@ -15,6 +16,7 @@ __all__ = [
     "areplay",
     "chat_box",
     "compare",
+    "debug",
     "draw",
     "explore",
     "load",

@@ -52,7 +52,7 @@ def _saver_and_thread(graph: Any, config: Any) -> tuple[Any, str]:
     name = thread_of(graph, config) if isinstance(config, dict) else None
     if name is None:
         raise ValueError('replay needs to know the thread. Pass {"configurable": {"thread_id": "..."}}.')
-    if (saver := saver_of(graph, config)) is None:
+    if (saver := saver_of(graph)) is None:
         raise ValueError(
             "This graph has no checkpointer, so there are no saved threads to replay. Compile it with the one that "
             "the thread ran on, as in builder.compile(checkpointer=saver)."

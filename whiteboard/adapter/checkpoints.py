@@ -1,22 +1,43 @@
 """A thread's checkpoints, and what LangGraph itself would make of each: its state and its tasks."""
 
 import asyncio
+import inspect
+import itertools
 from collections import defaultdict
-from collections.abc import Coroutine
+from collections.abc import Collection, Coroutine, Iterator
 from copy import copy
+from functools import cached_property
 from typing import Any, NamedTuple
 
-from langgraph._internal._constants import CONF, INPUT, INTERRUPT, NULL_TASK_ID, RESUME
-from langgraph.checkpoint.base import CheckpointTuple, copy_checkpoint
-from langgraph.pregel._algo import PregelTaskWrites, apply_writes, prepare_next_tasks, task_path_str
+from langgraph._internal._constants import CONF, ERROR, INPUT, INTERRUPT, NULL_TASK_ID, RESUME
+from langgraph.checkpoint.base import BaseCheckpointSaver, CheckpointTuple, copy_checkpoint
+from langgraph.pregel._algo import (
+    PregelTaskWrites,
+    _xxhash_str,
+    apply_writes,
+    prepare_next_tasks,
+    task_path_str,
+)
 from langgraph.pregel._checkpoint import channels_from_checkpoint
 from langgraph.pregel._io import read_channels
-from langgraph.pregel._task_status import read_task_statuses
+from langgraph.pregel._loop import PregelLoop
+from langgraph.types import Interrupt, Send
 
 from .arrows import PUSHED, SENDS
-from .shape import BRANCH, JOIN
+from .shape import BRANCH, JOIN, label_of
 
 Writes = list[tuple[str, Any]]
+
+HANDLED = "__error_source_node__"  # marks a failed task that has an error handler
+CONTROL_WRITES = (
+    ERROR,
+    HANDLED,
+    INTERRUPT,
+    RESUME,
+)  # these say what happened to a task; the rest are its output
+_READS_HISTORY = "saver" in inspect.signature(channels_from_checkpoint).parameters  # since LangGraph 1.2
+# Older versions can go back without a new checkpoint, and so write over the tasks of the old one.
+SAVES_FORKS = hasattr(PregelLoop, "_addressed_checkpoint_superseded")
 
 
 class SavedTask(NamedTuple):
@@ -24,7 +45,17 @@ class SavedTask(NamedTuple):
     name: str
     path: tuple[Any, ...]
     triggers: list[str]
+    namespace: str
     writes: Writes
+
+    @property
+    def output(self) -> Writes:
+        return [write for write in self.writes if write[0] not in CONTROL_WRITES]
+
+    def all_of(self, channel: str) -> list[Any]:
+        """What a control write holds. A task has one of each kind, which a later one replaces."""
+        held = next((value for name, value in self.writes if name == channel), [])
+        return list(held) if isinstance(held, (list, tuple)) else [held]
 
 
 class BlockingSaver:
@@ -49,9 +80,15 @@ class BlockingSaver:
         return self._wait(self._saver.aget_transcript(**options))
 
 
-def saver_of(graph: Any, config: Any) -> Any:
-    """The checkpointer that `invoke` would use, or None."""
-    return None if graph.checkpointer is True else graph._resolve_checkpointer(config) or None
+def saver_of(graph: Any) -> Any:
+    """The graph's own checkpointer, set to load the types that its state declares, or None."""
+    is_own = isinstance(graph.checkpointer, BaseCheckpointSaver)
+    return graph._apply_checkpointer_allowlist(graph.checkpointer) if is_own else None
+
+
+def spelt_as_in(graph: Any, node: str) -> str:
+    """A node's name as the graph has it, which may be the member of an Enum."""
+    return next((name for name in graph.nodes if name == node), node)
 
 
 def id_of(config: Any) -> str | None:
@@ -75,6 +112,12 @@ class SavedThread:
             host, number = (host, int(call)) if call.isdigit() else (namespace, 0)
             for parent in saved.metadata.get("parents", {}).values():
                 self._inner[host, parent].setdefault(number, []).append(saved)
+
+    @cached_property
+    def task_names(self) -> set[str]:
+        """Those of the tasks that no edge started, in any step that was merged. A @task's is among them."""
+        seen = (saved.checkpoint["versions_seen"] for saved in self.all)
+        return {name for each in seen for name, versions in each.items() if not versions}
 
     def leading_to(self, checkpoint: str) -> list[CheckpointTuple]:
         """One branch: a checkpoint after its ancestors."""
@@ -123,10 +166,10 @@ class Checkpoint:
         graph._migrate_checkpoint(self.data)
         self.id, self.parent = self.data["id"], id_of(saved.parent_config)
         self.source, self.step = saved.metadata.get("source"), saved.metadata.get("step", -1)
+        self._namespace = saved.config[CONF].get("checkpoint_ns", "")
         self.channels: Any
-        self.channels, self._managed = channels_from_checkpoint(
-            graph.channels, self.data, saver=saver, config=saved.config
-        )
+        history = {"saver": saver, "config": saved.config} if _READS_HISTORY else {}
+        self.channels, self._managed = channels_from_checkpoint(graph.channels, self.data, **history)
         self.writes: dict[str, Writes] = {}  # by task id
         for task_id, channel, value in saved.pending_writes or ():
             self.writes.setdefault(task_id, []).append((channel, value))
@@ -137,17 +180,28 @@ class Checkpoint:
     def state(self, keys: list[str]) -> dict[str, Any]:
         return {key: self.channels[key].get() for key in keys if self.channels[key].is_available()}
 
-    def result(self) -> Any:
-        """What `invoke` returns for a run that ends here."""
+    def output(self) -> Any:
         outputs = self.graph.output_channels
         is_empty = isinstance(outputs, str) and not self.channels[outputs].is_available()
-        result = None if is_empty else read_channels(self.channels, outputs)
-        statuses = read_task_statuses((task.id, *write) for task in self.tasks() for write in task.writes)
-        asked = [question for status in statuses.values() for question in status.pending_interrupts]
-        return {**(result if isinstance(result, dict) else {}), INTERRUPT: asked} if asked else result
+        return None if is_empty else read_channels(self.channels, outputs)
 
-    def namespace_of(self, task: SavedTask) -> str:
-        return "|".join(filter(None, [self.config[CONF].get("checkpoint_ns"), f"{task.name}:{task.id}"]))
+    def questions(self) -> list[tuple[str, Interrupt]]:
+        """The interrupts that wait for an answer, each with its node."""
+        waiting = [task for task in self.after_command().tasks() if not task.output]
+        return [(task.name, asked) for task in waiting for asked in task.all_of(INTERRUPT)]
+
+    def result(self) -> Any:
+        """What `invoke` returns for a run that ends here."""
+        output, asked = self.output(), [interrupt for _, interrupt in self.questions()]
+        return {**(output if isinstance(output, dict) else {}), INTERRUPT: asked} if asked else output
+
+    def sends(self) -> list[Send]:
+        return list(self.channels[SENDS].get()) if self.channels[SENDS].is_available() else []
+
+    def summons(self) -> Writes:
+        """The writes that would call for the nodes which are due or deferred here."""
+        edges = [(name, None) for name in self.data["channel_values"] if name.startswith(BRANCH)]
+        return [*edges, *((SENDS, send) for send in self.sends())]
 
     def seen_by(self, node: str) -> Any:
         """It changes when the node runs on an edge. That of INTERRUPT changes when a run is picked up again."""
@@ -177,15 +231,50 @@ class Checkpoint:
             for_execution=False,
         )  # fmt: skip
         return [
-            SavedTask(
-                task.id,
-                task.name,
-                task.path,
-                [] if task.path[0] == PUSHED else self.graph.nodes[task.name].triggers,
-                self.writes.get(task.id, []),
-            )
+            self._as_sent(task) or self._task(task.id, task.name, task.path, self._namespace)
             for task in sorted(due.values(), key=lambda task: task_path_str(task.path))
         ]
+
+    def _as_sent(self, task: Any) -> SavedTask | None:
+        """A Send to a node that an Enum names can come back with plain text, which gives its task another id."""
+        name = spelt_as_in(self.graph, task.name)
+        if task.path[0] != PUSHED or type(name) is type(task.name):
+            return None
+        sent = self._pushed(name, self._namespace, str(task.path[1]))
+        return sent._replace(path=task.path) if sent.writes else None
+
+    def _task(self, task_id: str, name: str, path: tuple[Any, ...], outer: str) -> SavedTask:
+        triggers = [] if path[0] == PUSHED else self.graph.nodes[name].triggers
+        namespace = f"{_within(outer, name)}:{task_id}"
+        return SavedTask(task_id, label_of(name), path, triggers, namespace, self.writes.get(task_id, []))
+
+    def _pushed(self, name: str, outer: str, *marks: str) -> SavedTask:
+        """A task that another one started. Only its id is saved, which is a digest of all this."""
+        parts = (_within(outer, name), str(self.step + 1), name, PUSHED, *marks)
+        return self._task(
+            _xxhash_str(bytes.fromhex(self.id.replace("-", "")), *parts), name, (PUSHED,), outer
+        )
+
+    def handler_of(self, task: SavedTask) -> SavedTask | None:
+        name = getattr(self.graph.nodes.get(task.name), "error_handler_node", None)
+        if not name or not task.all_of(HANDLED):
+            return None
+        handler = self._pushed(name, self._namespace, "node_error_handler", task.id)
+        return handler._replace(path=(*task.path[:3], "node_error_handler", False))
+
+    def calls_by(self, task: SavedTask, names: Collection[str]) -> Iterator[SavedTask]:
+        """The @task calls that a task made, where each has one of these names."""
+        for index in itertools.count():
+            calls = (
+                self._pushed(name, task.namespace, task_path_str(task.path), str(index)) for name in names
+            )
+            if not (call := next((call for call in calls if call.writes), None)):
+                return
+            yield call._replace(path=(PUSHED, task.path, index, True))
+
+
+def _within(outer: str, name: str) -> str:
+    return f"{outer}|{name}" if outer else name
 
 
 def _next_version(highest: Any, _: None) -> Any:

@@ -15,9 +15,9 @@ from .arrows import Arrows
 from .checkpoints import Checkpoint, SavedTask, SavedThread, id_of, strangers
 from .opening import CheckpointPlace
 from .saved_steps import SavedStep
-from .saved_tasks import Ways
 from .shape import Shapes, joins_of
 from .tracker import Tracker
+from .ways import Ways
 
 _THINNED = (
     'The steps that led to this state were not saved. That happens under durability="exit", and when old '
@@ -111,6 +111,8 @@ class History:
             opening["carried"] = carried
         if before and (due := self._arrows.due(before.channels)):
             opening["abandoned"] = due
+            if asked := before.questions():
+                opening["unanswered"] = [encode(question.value) for _, question in asked]
         if self._keys and "__root__" not in self._keys and isinstance(given, dict):
             taken = self._graph.builder.schemas[self._graph.builder.input_schema]
             if dropped := [str(key) for key in given if key not in taken]:
@@ -164,7 +166,7 @@ class History:
         """`again`: an earlier run went on from `saved` too. `edited`: update_state came next."""
         stop = self._stop(saved)
         self._arrows.pending = self._arrows.pending + self._ways.of_command(saved.command)
-        step = SavedStep(saved, end, self._arrows, self._ways, self._inside, edited)
+        step = SavedStep(saved, end, self._arrows, self._ways, self._inside, self._thread.task_names, edited)
         if step.tasks and step.tasks[0].name == START:
             return self._take_input(step)
         if not step.left_a_mark:
@@ -183,7 +185,7 @@ class History:
         step.write_updates(self._keys, self._tracker)
         for number in range(first, last + 1):
             written = Step(tasks=step.entries(number), changes=[])
-            if unseen := step.unseen + [_RESUMED_AGAIN] * again:
+            if unseen := [*step.unseen, *[_RESUMED_AGAIN] * again]:
                 written["unseen"] = unseen
             self.runs[-1]["steps"].append(written)
             self._steps += 1
@@ -196,7 +198,7 @@ class History:
         return None
 
     def _take_input(self, step: SavedStep) -> None:
-        opening, entry = self.runs[-1]["opening"], step.attempts[0][-1].entry
+        opening, entry = self.runs[-1]["opening"], step.entries(step.starts - 1)[0]
         for name in ("ends", "lost"):
             if name in entry:
                 opening[name] = entry[name]
@@ -226,15 +228,13 @@ class History:
 
     def _inside(self, step: SavedStep, task: SavedTask) -> list[Run]:
         runs = []
-        for saved in self._thread.inside(step.start.namespace_of(task), step.start.id):
-            graphs = _graphs_in(self._graph.nodes[task.name])
+        for saved in self._thread.inside(task.namespace, step.start.id):
+            graphs = _graphs_in(self._graph.nodes[task.name]) if task.name in self._graph.nodes else ()
             if inner := next((graph for graph in graphs if not strangers(graph, saved)), None):
                 runs += History(self._thread, self._shapes, inner, saved).runs
             else:
-                step.unseen.append(
-                    f"{task.name} ran a subgraph that this trace leaves out: its code no longer holds that "
-                    "graph, or builds it while it runs."
-                )
+                cause = "its code no longer names that graph, or builds it while it runs"
+                step.unseen[f"{task.name} ran a subgraph that this trace leaves out: {cause}."] = None
         return runs
 
     def _note_changes(self, saved: list[CheckpointTuple]) -> None:
@@ -260,7 +260,8 @@ def _going_on(checkpoint: Checkpoint) -> Opening:
     return Opening(kind="resume", changes=[], value=encode(checkpoint.answer), unasked=True)
 
 
-def _answered(answers: list[Value]) -> Opening:
+def _answered(answers: dict[str, Value]) -> Opening:
     if not answers:
         return Opening(kind="continue", changes=[])
-    return Opening(kind="resume", changes=[], value=answers[0] if len(answers) == 1 else answers)
+    given = next(iter(answers.values())) if len(answers) == 1 else answers
+    return Opening(kind="resume", changes=[], value=given, command={"resume": given})

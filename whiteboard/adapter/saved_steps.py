@@ -1,20 +1,26 @@
 """One superstep as its checkpoint kept it. A step that paused or failed was started more than once."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Collection
+from typing import Any, NamedTuple
 
-from langgraph._internal._constants import ERROR_SOURCE_NODE, RETURN
-from langgraph.pregel._algo import _xxhash_str
-from langgraph.pregel._task_status import CONTROL_WRITES
+from langgraph._internal._constants import RETURN
+from langgraph.pregel._algo import task_path_str
 
 from ..codec import encode
 from ..schema import END, START, Edge, Ending, Run, Step, Task, Value
 from ..values import count
 from . import errors
-from .arrows import PUSHED, SENDS, Arrows
-from .checkpoints import Checkpoint, SavedTask
-from .saved_tasks import Attempt, Ways, attempts_of, error_of, output_of, was_held_up
+from .arrows import PUSHED, Arrows
+from .checkpoints import CONTROL_WRITES, Checkpoint, SavedTask
+from .saved_tasks import Attempt, attempts_of, error_of, not_kept, was_held_up
 from .tracker import Tracker
+from .ways import Ways
+
+
+class _Part(NamedTuple):
+    task: SavedTask
+    attempts: list[Attempt]
+    is_late: bool  # it is shown only at the step's last start
 
 
 class SavedStep:
@@ -27,35 +33,44 @@ class SavedStep:
         arrows: Arrows,
         ways: Ways,
         inside: Callable[["SavedStep", SavedTask], list[Run]],
+        call_names: Collection[str],
         edited: bool,
     ) -> None:
-        start = saved.after_command()
-        self.start, self.end, self._ways = start, end, ways
-        self.tasks = [task for task in start.tasks() if self._ran(task)]
+        self.start, self.end = saved.after_command(), end
+        self._ways, self._inside = ways, inside
+        self.tasks = [task for task in self.start.tasks() if self._ran(task)]
         if edited:
             self.tasks = _without_the_edit(self.tasks)
-        # A Command's goto adds tasks that were not there when the step first started.
-        self._added = (
-            {task.id for task in self.tasks} - {task.id for task in saved.tasks()} if saved.command else set()
-        )
-        self.unseen: list[str] = []
+        self.unseen: dict[str, None] = {}
         self.taken: list[Edge] = []
-        self.attempts: list[list[Attempt]] = []
-        self._ids: list[str] = []
+        self._parts: list[_Part] = []
         self._outputs: list[tuple[Task, SavedTask]] = []
-        for task, via in zip(self.tasks, arrows.into(self.tasks, start.channels), strict=True):
-            via = via or (arrows.only_way_into(task.name) if start.source in ("update", "fork") else [])
+        # A Command's goto adds tasks that were not there when the step first started.
+        at_first = {task.id for task in (saved.tasks() if saved.command else self.tasks)}
+        for task, via in zip(self.tasks, arrows.into(self.tasks, self.start.channels), strict=True):
+            via = via or (arrows.only_way_into(task.name) if saved.source in ("update", "fork") else [])
             if not via and task.name != START:
-                self.unseen.append(f"The checkpoints do not say which arrow led into {task.name}.")
-            self._add(task, via, inside)
-        known = {task.id for _, task in self._outputs}
-        if calls := sum(
-            any(key == RETURN for key, _ in start.writes[i]) for i in start.writes.keys() - known
-        ):
-            self.unseen.append(
-                f"{count(calls, '@task call')} finished here. Checkpoints do not keep their names."
+                self.unseen[f"The checkpoints do not say which arrow led into {task.name}."] = None
+            self._add(task, via, is_late=task.id not in at_first)
+        self._add_calls(call_names)
+
+    def _add_calls(self, names: Collection[str]) -> None:
+        def unnamed() -> list[str]:
+            others = self.start.writes.keys() - {part.task.id for part in self._parts}
+            return [other for other in others if any(key == RETURN for key, _ in self.start.writes[other])]
+
+        if not unnamed():
+            return
+        for part in self._parts:  # which grows, since a call can make calls
+            for call in self.start.calls_by(part.task, names):
+                self._add(call, [Edge(source=part.task.name, target=call.name, kind="call")], is_late=True)
+        self._parts.sort(key=lambda part: task_path_str(part.task.path))
+        if self.starts > 1:
+            self.unseen["The checkpoints do not say at which start of this step each @task was called."] = (
+                None
             )
-        self.unseen = list(dict.fromkeys(self.unseen))
+        if left := unnamed():
+            self.unseen[f"The checkpoints do not name {count(len(left), '@task call')} of this step."] = None
 
     def _ran(self, task: SavedTask) -> bool:
         """Saved in the background, a checkpoint can show a join as complete a step too soon."""
@@ -63,52 +78,34 @@ class SavedStep:
             return True
         return bool(self.end.seen_by(task.name) != self.start.seen_by(task.name))
 
-    def _add(self, task: SavedTask, via: list[Edge], inside: Callable[..., list[Run]]) -> None:
-        handler = self._handler(task)
-        finished = not handler and (self.end is not None or self._finished_alone(task))
-        attempts = attempts_of(
-            task, self.start.namespace_of(task), inside(self, task), finished, self.start.answer
-        )
+    def _add(self, task: SavedTask, via: list[Edge], is_late: bool) -> None:
+        handler, is_node = self.start.handler_of(task), task.name in self.start.graph.nodes
+        has_router = self._ways.has_router(task.name)
+        # A node whose router raised has output too.
+        has_ended = bool(task.output) and not (error_of(task) and has_router)
+        finished = not handler and (has_ended or is_node and self.end is not None)
+        attempts = attempts_of(task, self._inside(self, task), finished, self.start.answer)
         for attempt in attempts:
             attempt.entry["via"] = via
-            if task.path[0] == PUSHED and len(task.path) <= 3:
-                attempt.entry["input"] = encode(self.start.channels[SENDS].get()[task.path[1]].arg)
-        self.attempts.append(attempts)
-        self._ids.append(task.id)
+            if any(edge["kind"] == "call" for edge in via):
+                attempt.entry["input"] = not_kept("arguments")
+            elif task.path[0] == PUSHED and len(task.path) <= 3:
+                attempt.entry["input"] = encode(self.start.sends()[task.path[1]].arg)
+        self._parts.append(_Part(task, attempts[-1:] if is_late else attempts, is_late))
         last = attempts[-1].entry
         if finished:
             self._finish(last, task)
-        elif "error" in last and output_of(task) and not handler:
+        elif "error" in last and task.output and not handler:
             last["error"]["where"] = "router"
-        elif (
-            "error" in last
-            and not self._ways.has_router(task.name)
-            and last["error"]["type"] != "InvalidUpdateError"
-        ):
+        elif "error" in last and not has_router and last["error"]["type"] != "InvalidUpdateError":
             last["error"]["where"] = "node"
         if handler:
-            self._add(handler, [Edge(source=task.name, target=handler.name, kind="error")], inside)
-
-    def _finished_alone(self, task: SavedTask) -> bool:
-        """A node whose router raised has output too."""
-        return bool(output_of(task)) and not (error_of(task) and self._ways.has_router(task.name))
-
-    def _handler(self, task: SavedTask) -> SavedTask | None:
-        name = self.start.graph.nodes[task.name].error_handler_node
-        if not name or not any(channel == ERROR_SOURCE_NODE for channel, _ in task.writes):
-            return None
-        namespace = self.start.namespace_of(task._replace(name=name)).rpartition(":")[0]
-        parts = (namespace, str(self.start.step + 1), name, PUSHED, "node_error_handler", task.id)
-        task_id = _xxhash_str(bytes.fromhex(self.start.id.replace("-", "")), *parts)
-        path = (*task.path[:3], "node_error_handler", False)
-        return SavedTask(task_id, name, path, [], self.start.writes.get(task_id, []))
+            self._add(handler, [Edge(source=task.name, target=handler.name, kind="error")], is_late)
 
     def _finish(self, entry: Task, task: SavedTask) -> None:
-        if not (output := output_of(task)):
-            self.unseen.append(
-                f"The checkpoints do not hold what {task.name} returned, as happens when its cache answers or "
-                'under durability="exit".'
-            )
+        if not (output := task.output):
+            cause = 'as happens when its cache answers or under durability="exit"'
+            self.unseen[f"The checkpoints do not hold what {task.name} returned, {cause}."] = None
             return
         self._outputs.append((entry, task))
         arrows = self._ways.taken(task.name, output)
@@ -119,7 +116,7 @@ class SavedStep:
             edge["target"] for edge in arrows if edge["target"] not in (END, *self.start.graph.nodes)
         ]:
             entry["lost"] = lost
-        if entry.get("inner"):
+        if entry.get("inner") and task.name in self.start.graph.nodes:
             self._note_handover(entry, task, arrows)
 
     def _note_handover(self, host: Task, task: SavedTask, arrows: list[Edge]) -> None:
@@ -134,7 +131,7 @@ class SavedStep:
             if goto:
                 handing["goto"] = host["goto"] = goto
             if update := {
-                key: value for key, value in output_of(task) if key in self.start.graph.builder.channels
+                key: value for key, value in task.output if key in self.start.graph.builder.channels
             }:
                 handing["returned"] = encode(update)
             inner["steps"].append(Step(tasks=[handing], changes=[], unmerged=True))
@@ -144,46 +141,44 @@ class SavedStep:
     def write_updates(self, keys: list[str], tracker: Tracker) -> None:
         """Call this while `tracker` holds the state that the tasks were given."""
         for entry, task in self._outputs:
-            for channel, value in output_of(task):
+            for channel, value in task.output:
                 if channel in keys:
                     entry.setdefault("writes", []).append([channel, tracker.encode_write(channel, value)])
-                elif channel == END and value is not None:  # an @entrypoint's result
+                elif (
+                    channel in (END, RETURN) and value is not None
+                ):  # the result of an @entrypoint or a @task
                     entry["returned"] = encode(value)
 
     @property
     def starts(self) -> int:
-        return max(map(len, self.attempts))
+        return max(len(part.attempts) for part in self._parts)
 
     @property
     def left_a_mark(self) -> bool:
-        return any(
-            attempt.entry["status"] != "unfinished" or "inner" in attempt.entry
-            for attempts in self.attempts
-            for attempt in attempts
-        )
+        entries = [attempt.entry for part in self._parts for attempt in part.attempts]
+        return any(entry["status"] != "unfinished" or "inner" in entry for entry in entries)
 
     def entries(self, number: int) -> list[Task]:
         """The tasks at one start of the step."""
-        entries = []
-        for task_id, attempts in zip(self._ids, self.attempts, strict=True):
+        entries, is_last = [], number == self.starts - 1
+        for _, attempts, is_late in self._parts:
             entry = attempts[min(number, len(attempts) - 1)].entry
-            if task_id in self._added:
-                if number < self.starts - 1:
-                    continue
-            elif number >= len(attempts) and entry["status"] == "done":
+            if not is_late and number >= len(attempts) and entry["status"] == "done":
                 entry = entry | {"status": "kept"}
-                entry.pop("inner", None)
-                entry.pop("resumed", None)
-            entries.append(entry)
+                for name in ("inner", "resumed", "asked"):
+                    entry.pop(name, None)  # type: ignore[misc]
+            if is_last or not is_late:
+                entries.append(entry)
         return entries
 
-    def answers(self, number: int) -> list[Value]:
-        """What was answered after that start."""
-        given = [attempts[number].answer for attempts in self.attempts if number < len(attempts)]
-        return [answer for answer in given if answer is not None]
+    def answers(self, number: int) -> dict[str, Value]:
+        """What was answered after that start, by interrupt id."""
+        attempts = [part.attempts[number] for part in self._parts if number < len(part.attempts)]
+        return {name: answer for attempt in attempts for name, answer in attempt.answers.items()}
 
     def ending(self, entries: list[Task]) -> Ending:
         """How a start that did not merge ended its run."""
+        entries = [entry for entry in entries if all(edge["kind"] != "call" for edge in entry["via"])]
         due = [entry["node"] for entry in entries if entry["status"] not in ("done", "kept")]
         handled = {edge["source"] for entry in entries for edge in entry["via"] if edge["kind"] == "error"}
         if failed := [entry for entry in entries if "error" in entry and entry["node"] not in handled]:
@@ -199,7 +194,7 @@ class SavedStep:
         updates: dict[str, list[Any]] = {}
         tasks = [task for _, task in self._outputs]
         for task in tasks:
-            for channel, value in output_of(task):
+            for channel, value in task.output:
                 updates.setdefault(channel, []).append(value)
         try:
             for channel in filter(self.start.channels.__contains__, updates):

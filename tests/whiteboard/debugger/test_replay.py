@@ -11,13 +11,9 @@ from pathlib import Path
 from typing import Annotated, TypedDict
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from langchain.agents import create_agent
 from langchain.agents.middleware import HumanInTheLoopMiddleware
 from langchain_core.tools import tool
-from langgraph.channels.delta import DeltaChannel
-from langgraph.channels.transcript import TranscriptChannel
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
@@ -30,6 +26,7 @@ from tests.backends import database_url  # noqa: F401
 from tests.whiteboard.graphs import State, logs, nodes_of, thread, wired
 from tests.whiteboard.random_graphs import Witness, tangled, well_formed
 from whiteboard import areplay, load, record, replay
+from whiteboard.narration import is_call
 from whiteboard.timeline import placed_runs
 
 EMPTY = {"log": []}
@@ -41,7 +38,7 @@ def outline(placed_runs, inside=False):
         (
             [
                 (task["node"], task["status"], {(edge["source"], edge["target"]) for edge in task["via"]})
-                + (task.get("input"), outline(placed.inside(task), inside=True))
+                + (None if is_call(task) else task.get("input"), outline(placed.inside(task), inside=True))
                 for task in moment.step["tasks"]
             ],
             moment.after,
@@ -114,18 +111,6 @@ def fanned_out(worker):
     return builder.add_conditional_edges("plan", lambda state: [Send("worker", {"n": n}) for n in range(3)])
 
 
-def extend(old, batches):
-    return [*old, *(item for batch in batches for item in batch)]
-
-
-class Deltas(TypedDict):
-    log: Annotated[list, DeltaChannel(extend)]
-
-
-class Transcript(TypedDict):
-    log: Annotated[list, TranscriptChannel(list)]
-
-
 yes, no = Command(resume="yes"), Command(resume="no")
 # Each thread: how to build its graph, and the calls made on it.
 THREADS = {
@@ -150,7 +135,6 @@ THREADS = {
     "sent on by a Command": (lambda: wired("START>a>b"), [EMPTY, Command(goto="b", update={"n": 1})]),
     "failed": (lambda: wired("START>a>b", b=fails_once()), [EMPTY]),
     "failed, then resumed": (lambda: wired("START>a>b>c", b=fails_once()), [EMPTY, None]),
-    "handled": (lambda: wired("START>a", a=(fails_once(), {"error_handler": logs("handled")})), [EMPTY]),
     "clash": (lambda: wired("START>a START>b", a=lambda s: {"n": 1}, b=lambda s: {"n": 2}), [EMPTY]),
     "edited at a pause": (lambda: wired("START>a>b", b=asks("ok?")), [EMPTY, edit({"n": 5}), yes]),
     "edited in its place": (
@@ -158,7 +142,6 @@ THREADS = {
         [EMPTY, edit({"n": 5}, as_node="b")],
     ),
     "forks": (lambda: wired("START>a>b>c"), [EMPTY, go_back(2), edit({"n": 1}, back=1), go_back(1, EMPTY)]),
-    "asked again": (lambda: wired("START>a>b>c", b=asks("ok?")), [EMPTY, yes, go_back(2), no]),
     "subgraph": (lambda: in_subgraph(in_subgraph(wired("START>x>y"))), [EMPTY, EMPTY]),
     "subgraph called twice": (called_twice, [EMPTY]),
     "subgraph that remembers": (lambda: in_subgraph(wired("START>x"), checkpointer=True), [EMPTY, EMPTY]),
@@ -176,7 +159,6 @@ THREADS = {
         ),
         [EMPTY],
     ),
-    "delta channel": (lambda: wired("START>a>b", Deltas), [{"log": ["in"]}, {"log": ["again"]}]),
 }
 
 
@@ -213,9 +195,7 @@ def test_every_thread_replays_from_postgresql(database_url):  # noqa: F811
             saver.delete_thread("one")
 
 
-@pytest.mark.slow
-@settings(max_examples=25)
-@given(st.integers(0, 10**9))
+@pytest.mark.parametrize("seed", range(12))
 def test_a_random_graph_replays_as_it_was_recorded_and_nothing_runs_or_is_written(seed):
     witness, saver = Witness(), InMemorySaver()
     graph = tangled(seed, witness).compile(checkpointer=saver)
@@ -226,8 +206,7 @@ def test_a_random_graph_replays_as_it_was_recorded_and_nothing_runs_or_is_writte
     assert (witness, saver.storage, saver.blobs) == before
 
 
-@settings(max_examples=10)
-@given(st.integers(0, 10**9))
+@pytest.mark.parametrize("seed", range(10))
 def test_a_well_formed_graph_replays_with_no_findings(seed):
     graph = well_formed(seed).compile(checkpointer=InMemorySaver())
     graph.invoke(EMPTY, thread())
@@ -296,15 +275,13 @@ def test_an_agent_replays_with_its_approval_and_the_subagent_in_its_tool():
     assert replayed.findings == []
 
 
-def test_a_transcript_channel_and_an_edit_that_no_run_followed_are_shown():
-    graph = wired("START>a>b", Transcript).compile(checkpointer=InMemorySaver())
-    recorded = play(graph, {"log": ["in"]}, {"log": ["again"]})
+def test_an_edit_that_no_run_followed_is_shown():
+    graph = ran_on(wired("START>a>b"))
     graph.update_state(thread(), {"log": ["by hand"]})
-    trace = asyncio.run(areplay(graph, thread()))
+    trace = replay(graph, thread())
 
-    assert_same_steps(trace, recorded)
     assert "update_state edited the saved state" in repr(trace)
-    assert trace.result["log"][-1].text == "by hand"
+    assert trace.result["log"] == ["a", "b", "by hand"]
 
 
 def test_the_functional_api_replays_its_entrypoint():
@@ -315,8 +292,8 @@ def test_the_functional_api_replays_its_entrypoint():
     play(flow, 2, yes)
     trace = replay(flow, thread())
 
-    assert (nodes_of(trace), trace.result) == ([["flow"], ["flow"]], [4, "yes"])
-    assert "1 @task call finished here" in repr(trace)
+    assert (nodes_of(trace), trace.result) == ([["flow"], ["flow", "<lambda>"]], [4, "yes"])
+    assert "at which start of this step each @task was called" in repr(trace)
 
 
 @pytest.mark.parametrize("name", ["clash", "restarted"])

@@ -1,0 +1,112 @@
+"""What the panel is given to show and what its requests do, with no browser."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from langgraph.graph import MessagesState
+from langgraph.types import interrupt
+from pydantic import SecretStr
+
+from tests.whiteboard.debugger.test_debug import Typed
+from tests.whiteboard.graphs import wired
+from whiteboard import debug
+from whiteboard.debugger import controls, typed
+
+
+@pytest.mark.parametrize(
+    ("text", "like", "value"),
+    [
+        ("42", "old text", "42"),
+        (" 42 ", 7, 42),
+        ("yes", None, "yes"),
+        ("True", None, True),
+        ('{"ok": true, "n": null}', None, {"ok": True, "n": None}),
+        ("['a', (1, 2)]", [], ["a", (1, 2)]),
+        ("exit()", None, "exit()"),
+    ],
+)
+def test_typed_text_is_read_as_data(text, like, value):
+    assert typed.value_of(text, like) == value
+
+
+@pytest.mark.parametrize(
+    ("text", "like"),
+    [("exit()", 1), ("9**9**9", 1), ("[1, 2", None), ("{[]: 1}", {}), ("[" * 9000, []), ("x" * 200_000, "")],
+    ids=range(6),
+)
+def test_text_that_is_no_plain_value_is_refused(text, like):
+    with pytest.raises(ValueError, match="not a plain value|at most"):
+        typed.value_of(text, like)
+
+
+def test_a_box_starts_with_a_value_only_if_it_would_read_back_the_same():
+    assert [typed.text_of(value) for value in ({"a": [1, "it's"]}, "text", object(), [b"x", print])] == [
+        '{"a": [1, "it\'s"]}',
+        "text",
+        "",
+        "",
+    ]
+
+
+def test_words_typed_into_a_conversation_are_a_message_from_the_user():
+    session = debug(wired("START>a", MessagesState, a=lambda state: {}).compile(), {"messages": ["Hi"]})
+    controls.act(session, {"action": "edit", "key": "messages", "text": "And Ada?", "replace": False})
+
+    assert [(each.type, each.text) for each in session.state["messages"]] == [
+        ("human", "Hi"),
+        ("human", "And Ada?"),
+    ]
+
+
+def test_the_panel_is_never_given_a_secret():
+    graph = wired(
+        "START>a", Typed, a=lambda state: interrupt(f"Use {state.key.get_secret_value()}?")
+    ).compile()
+    view = controls.view(debug(graph, {"key": SecretStr("hunter2-hunter2")}).run())
+
+    assert [key["name"] for key in view["keys"]] == ["n"]
+    assert "Use <hidden>?" in view["questions"][0]["text"] and "hunter2" not in json.dumps(view)
+
+
+def test_a_request_made_on_an_old_view_does_nothing():
+    from whiteboard.debugger.panel import DebuggerPanel
+
+    panel = DebuggerPanel(session := debug(wired("START>a>b>c").compile(), {"log": []}))
+    request = {"action": "step", "revision": session.revision}
+    for _ in range(2):
+        panel._received(request)
+
+    assert session.next == ["b"]
+    assert (
+        json.loads(panel._view)["next"] == "b" and session.step() and json.loads(panel._view)["next"] == "c"
+    )
+
+
+@pytest.mark.parametrize(
+    ("form", "shown"), [("still", "Run the cell to step"), ("export", 'data-kind="picker"')]
+)
+def test_with_no_kernel_it_shows_its_branches_and_its_code(form, shown, monkeypatch):
+    monkeypatch.setenv("WHITEBOARD_DISPLAY", form)
+    session = debug(wired("START>a").compile(), {"log": []}).run().go_back(0).edit({"log": ["<b>"]})
+    data, metadata = session._repr_mimebundle_()
+
+    assert shown in data["text/html"] and "<script" not in data["text/html"]
+    assert 'graph.update_state(past, {"log": ["&lt;b&gt;"]}, as_node=START)' in data["text/html"]
+    assert data["text/plain"] == repr(session) and metadata["whiteboard"]["statuses"] == [
+        "finished",
+        "paused",
+    ]
+
+
+@pytest.mark.slow
+def test_the_actions_need_no_widgets():
+    program = """
+import sys
+sys.modules.update(dict.fromkeys(["IPython", "anywidget", "ipywidgets", "traitlets"]))
+from tests.whiteboard.graphs import wired
+from whiteboard import debug
+print(debug(wired("START>a>b").compile(), {"log": []}).run().go_back(1).edit({"n": 1}).run().compare())
+"""
+    assert "First difference" in subprocess.check_output([sys.executable, "-c", program], text=True)

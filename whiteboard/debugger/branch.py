@@ -1,0 +1,107 @@
+"""One way through a graph. Its trace reads as one run, however many calls it took to step through it."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..adapter.checkpoints import Checkpoint
+from ..adapter.opening import CheckpointPlace
+from ..boards import differences
+from ..codec import encode, remembering
+from ..masking import masked
+from ..schema import Edge, Ending, Opening, Run, Setup
+from ..trace import Trace
+from .thread import ScratchThread
+
+
+@dataclass(frozen=True)
+class Branch:
+    trace: Trace
+    head: str  # the checkpoint that it goes on from
+    rewound: bool = (
+        False  # the thread has gone on from `head`, so the tasks saved there are not this branch's
+    )
+
+    @property
+    def run(self) -> Run:
+        return self.trace._data["runs"][-1]
+
+    @property
+    def is_mid_step(self) -> bool:
+        """Its last step paused or failed."""
+        return _held_at(self.run) is not None
+
+    def followed_by(self, trace: Trace, head: str) -> "Branch":
+        """`trace` has one more run. A stop that only the debugger made leaves no seam."""
+        *earlier, before, run = trace._data["runs"]
+        opening = run["opening"]
+        is_seamless = (
+            opening["kind"] in ("continue", "fork") and "value" not in opening and not opening["changes"]
+        )
+        is_own_stop = (
+            not self.is_mid_step and not self.trace.error and "replayed" not in before.get("setup", ())
+        )
+        if is_seamless and is_own_stop:
+            runs = [*earlier, run | {"opening": before["opening"], "steps": before["steps"] + run["steps"]}]
+        else:
+            # Each branch is a line of its own, so to go on along it is no fork.
+            kind: Any = "resume" if "value" in opening else "continue"
+            plain: Any = {name: part for name, part in opening.items() if name not in ("from_step", "edited")}
+            runs = [*earlier, before, run | {"opening": plain | {"kind": kind}}]
+        joined = Trace(trace._data | {"runs": runs}, trace._result, trace.error, trace._marks, trace._memory)
+        return replace(self, trace=joined, head=head, rewound=False)
+
+    def edited(self, checkpoint: Checkpoint, arrows: list[Edge]) -> "Branch":
+        """With the edit that made `checkpoint` at its end. `arrows` lead on from there."""
+        earlier = self.trace._as_earlier_runs()
+        keys = [key["name"] for key in earlier.shapes[self.run["graph"]]["keys"]]
+        with remembering(earlier.memory):
+            board = {key: encode(value) for key, value in checkpoint.state(keys).items()}
+        opening = Opening(kind="saved", edited=True, changes=differences(earlier.board, board))
+        marks = earlier.marks | {checkpoint.id: CheckpointPlace(len(self.trace.steps), arrows)}
+        run = Run(graph=self.run["graph"], opening=opening, steps=[], ending=self.run["ending"])
+        run["setup"] = Setup(checkpointer=True, thread=checkpoint.config["configurable"]["thread_id"])
+        return replace(self._ending_at(checkpoint, [*earlier.runs, run], marks), rewound=False)
+
+    def rewound_to(self, step: int, thread: ScratchThread) -> "Branch":
+        """A new branch that has this one's steps up to `step`, less that one if it paused or failed."""
+        runs, left = [], step
+        for run in self.trace._data["runs"]:
+            runs.append(run | {"steps": run["steps"][:left]})
+            if not (left := left - len(runs[-1]["steps"])):
+                break
+        if step and "unmerged" in runs[-1]["steps"][-1]:
+            # It ended its run, at the checkpoint from which it had started, and may have done so before.
+            checkpoint = runs[-1]["ending"].get("checkpoint", "")
+            first = next(n for n, run in enumerate(runs) if _held_at(run) == checkpoint)
+            runs[first:] = [runs[first] | {"steps": runs[first]["steps"][:-1]}]
+        else:
+            checkpoint = self._checkpoint_after(step, thread)
+        start = thread.open(checkpoint)
+        # LangGraph makes no fork from the thread's latest checkpoint if that is itself an edit or a fork.
+        if checkpoint == self.head and (
+            not self.is_mid_step or checkpoint == thread.latest and start.source != "loop"
+        ):
+            raise ValueError("This branch stands there already. Go back to an earlier step.")
+        return replace(self._ending_at(start, runs, self.trace._marks), rewound=True)
+
+    def _checkpoint_after(self, step: int, thread: ScratchThread) -> str:
+        marks, lineage = self.trace._marks, thread.saver.lineage(thread.name, self.head)
+        found = [(name, source) for name, source in lineage if name in marks and marks[name].step == step]
+        if not found:
+            raise ValueError(f"No checkpoint holds the state after step {step}.")
+        # The oldest, since an edit or a later turn's input has the same place on the timeline.
+        return next((name for name, source in reversed(found) if source == "loop"), found[-1][0])
+
+    def _ending_at(self, checkpoint: Checkpoint, runs: list[Run], marks: dict[str, Any]) -> "Branch":
+        ending = Ending(status="finished")
+        if due := [task.name for task in checkpoint.tasks()]:
+            ending = Ending(
+                status="paused", next=due, checkpoint=checkpoint.id, arrows=marks[checkpoint.id].arrows
+            )
+        memory, (*earlier, last) = self.trace._memory, runs
+        data = masked(self.trace._data | {"runs": [*earlier, last | {"ending": ending}]}, memory.secrets)
+        return replace(self, trace=Trace(data, checkpoint.output(), None, marks, memory), head=checkpoint.id)
+
+
+def _held_at(run: Run) -> str | None:
+    return run["ending"].get("checkpoint") if run["steps"] and "unmerged" in run["steps"][-1] else None

@@ -1,0 +1,256 @@
+// The debugger's controls. Python owns the run: this draws its `_view`, and sends a request for each action.
+
+const DECISIONS = { approve: "Approve", edit: "Edit", reject: "Reject", respond: "Respond" };
+const ASKS_FOR = { edit: "The arguments", reject: "Why? (optional)", respond: "The tool's answer" };
+const MOST_TABS = 5;
+
+// Text goes in as text, whatever it holds.
+function make(spec, properties, ...children) {
+  const [tag, ...classes] = spec.split(".");
+  const element = Object.assign(document.createElement(tag), { className: classes.join(" ") }, properties);
+  element.append(...children.flat().filter(Boolean));
+  return element;
+}
+
+// The second click of a double click has `detail` 2, even if a new button has taken the first one's place.
+const button = (spec, label, onClick, properties = {}) =>
+  make(`button.${spec}`, { name: label, onclick: (event) => event.detail === 2 || onClick(), ...properties }, label);
+
+const menu = (label, choices, value, onChange, properties = {}) =>
+  Object.assign(
+    make("select", { name: label, ariaLabel: label, onchange: (event) => onChange(event.target.value), ...properties },
+      choices.map(([choice, text]) => make("option", { value: choice }, text))),
+    { value },
+  );
+
+class Panel {
+  #model;
+  #parts = {
+    tools: make("div.tools"),
+    form: make("div.form"),
+    error: make("p.error", { role: "alert" }),
+    said: make("div.said", { ariaLive: "polite" }),
+  };
+  #frame = make("div.frame", {}, Object.values(this.#parts));
+  #host = make("div.whiteboard-debugger", { tabIndex: -1 });
+  #stage = make("div");
+  #view = {};
+  #markup;
+  #busy = false;
+  #showsScript = false;
+  #edit = null; // while the edit form is open: {key, replace}
+  #choices = []; // for each tool call that waits: {type, done}
+  #drafts = new Map(); // what has been typed, by box
+
+  constructor(model, element) {
+    this.#model = model;
+    this.#host.attachShadow({ mode: "open" }).append(make("style", {}, model.get("_style")), this.#frame);
+    this.#stage.addEventListener("seek", (event) => this.#drawTools(event.detail.position));
+    // The player's rule: light text around it means a dark page. A transition reports each change of that.
+    for (const name of ["transitionend", "transitioncancel"]) this.#host.addEventListener(name, () => this.#matchTheme());
+    new ResizeObserver(() => this.#matchTheme()).observe(this.#host);
+    element.append(this.#host, this.#stage);
+  }
+
+  #matchTheme() {
+    const [red, green, blue] = getComputedStyle(this.#host).color.match(/[\d.]+/g)?.map(Number) ?? [];
+    this.#frame.classList.toggle("dark", red + green + blue > 420);
+  }
+
+  update() {
+    const view = JSON.parse(this.#model.get("_view"));
+    if (view.revision !== this.#view.revision) {
+      [this.#edit, this.#choices] = [null, []];
+      this.#drafts.clear();
+    }
+    for (const choice of this.#choices) if (choice?.type === "edit") choice.done = false; // it was refused
+    this.#view = view;
+    this.#setBusy(false);
+    if (this.#markup !== this.#model.get("_markup")) {
+      this.#markup = this.#model.get("_markup");
+      this.#stage.innerHTML = this.#markup; // Python has escaped whatever came from the run
+      this.#stage.lastElementChild.remove(); // the code, which has its own place here
+      if (!view.other) this.#player.position = view.steps;
+    }
+    this.#draw();
+  }
+
+  get #player() {
+    return this.#stage.firstElementChild;
+  }
+
+  #setBusy(busy) {
+    this.#busy = busy;
+    this.#frame.classList.toggle("busy", busy);
+    this.#frame.ariaBusy = String(busy);
+  }
+
+  #send(request) {
+    if (this.#busy) return;
+    this.#setBusy(true);
+    this.#model.send({ ...request, revision: this.#view.revision });
+  }
+
+  // Parts are drawn afresh, so the focus goes back to the control with the same name, or to `first`.
+  #draw(first) {
+    const root = this.#host.shadowRoot;
+    const focused = root.activeElement?.name;
+    this.#drawTools(this.#player.position);
+    this.#drawForm();
+    this.#drawSaid();
+    if (!focused && !first) return;
+    const controls = [...root.querySelectorAll("button, select, textarea, input")].filter((it) => !it.disabled);
+    (controls.find((it) => it.name === (first ?? focused)) ?? this.#host).focus({ preventScroll: true });
+  }
+
+  #drawTools(position = this.#view.steps) {
+    const { next, nodes, questions, keys, other } = this.#view;
+    const disabled = !next || questions.length > 0;
+    const step = button("primary", "Step", () => this.#send({ action: "step" }), { disabled, title: next && `Run ${next}` });
+    step.append(make("span", {}, next));
+    const targets = [["", "Run to"], ...nodes.map((node) => [node, node])];
+    this.#parts.tools.replaceChildren(
+      step,
+      button("option", "Run on", () => this.#send({ action: "run" }), { disabled }),
+      menu("Run to a node", targets, "", (until) => until && this.#send({ action: "run", until }), { disabled }),
+      button("option", "Edit state", () => this.#toggleEdit(), { disabled: !keys.length, ariaPressed: String(Boolean(this.#edit)) }),
+      button("option", position && !other ? `Go back to step ${position}` : "Go back to input", () => this.#send({ action: "back", step: position }), {
+        name: "Go back",
+        disabled: Boolean(other) || (position === this.#view.steps && this.#view.standsAtLastStep),
+        title: "Move the player below to a step, then start a new branch from there",
+      }),
+      make("span.working.faint", {}, "Working…"),
+      this.#branches(),
+    );
+  }
+
+  #branches() {
+    const { branch, branches, other } = this.#view;
+    if (branches < 2) return "";
+    const numbers = Array.from({ length: branches }, (_, index) => index + 1);
+    const switchTo = (number) => this.#send({ action: "switch", branch: Number(number) });
+    const compareWith = (number) => this.#send({ compare: Number(number) });
+    const tab = (number) =>
+      button("option.number", String(number), () => switchTo(number), { ariaLabel: `Branch ${number}`, ariaPressed: String(number === branch) });
+    const others = numbers.filter((number) => number !== branch);
+    return make("div.branches", {},
+      make("span.faint", {}, "Branch"),
+      branches > MOST_TABS ? menu("Branch", numbers.map((number) => [number, String(number)]), branch, switchTo) : numbers.map(tab),
+      button("option", "Compare", () => compareWith(other ? 0 : branch - 1 || branches), { ariaPressed: String(Boolean(other)) }),
+      other && others.length > 1 && menu("Compare with", others.map((number) => [number, `with ${number}`]), other, compareWith),
+    );
+  }
+
+  #toggleEdit() {
+    this.#edit = this.#edit ? null : { key: this.#view.keys[0].name, replace: false };
+    this.#draw(this.#edit && this.#editBox);
+  }
+
+  get #editBox() {
+    return `${this.#edit.replace ? "New value of" : "Update for"} ${this.#edit.key}`;
+  }
+
+  // Enter sends the text, and Shift+Enter starts a new line.
+  #box(name, text, placeholder, onEnter) {
+    if (!this.#drafts.has(name)) this.#drafts.set(name, text);
+    return make("textarea", {
+      name, placeholder, ariaLabel: name, rows: 1, spellcheck: false, value: this.#drafts.get(name),
+      oninput: (event) => this.#drafts.set(name, event.target.value),
+      onkeydown: (event) => {
+        if (event.key !== "Enter") return;
+        event.stopPropagation(); // to the notebook it would mean "run this cell", which starts afresh
+        if (event.shiftKey || event.isComposing) return;
+        event.preventDefault();
+        onEnter();
+      },
+    });
+  }
+
+  #drawForm() {
+    const { questions, error } = this.#view;
+    const calls = questions.flatMap((question) => question.calls);
+    const asking = [
+      ...calls.map((call, index) => this.#callRow(call, index, calls)),
+      ...questions.flatMap((question, index) => (question.calls.length ? [] : [this.#answerRow(question, index)])),
+    ];
+    this.#parts.form.replaceChildren(...(this.#edit ? [this.#editRow()] : asking));
+    this.#parts.form.classList.toggle("asking", !this.#edit);
+    this.#parts.error.textContent = error;
+  }
+
+  #editRow() {
+    const { key, replace } = this.#edit;
+    const { reducer, text, hint } = this.#view.keys.find(({ name }) => name === key);
+    const change = (changes) => {
+      Object.assign(this.#edit, changes);
+      this.#draw();
+    };
+    const apply = () => this.#send({ action: "edit", key, replace, text: this.#drafts.get(this.#editBox) });
+    const bypass = make("input", { type: "checkbox", name: "Replace", checked: replace, onchange: () => change({ replace: !replace }) });
+    return make("div.row", {},
+      menu("Key", this.#view.keys.map(({ name }) => [name, name]), key, (chosen) => change({ key: chosen, replace: false })),
+      reducer && !replace && make("span.tag.reducer", { title: "An edit goes through the key's reducer" }, `through ${reducer}`),
+      this.#box(this.#editBox, reducer && !replace ? "" : text, hint, apply),
+      reducer && make("label", {}, bypass, "Replace"),
+      button("primary", "Apply", apply),
+    );
+  }
+
+  #answerRow({ node, text }, question) {
+    const name = `Answer ${question + 1}`;
+    const answer = () => this.#drafts.get(name).trim() && this.#send({ action: "answer", question, text: this.#drafts.get(name) });
+    return make("div.row", {},
+      make("span.what", {}, make("b", {}, node), " asks ", make("code", {}, text)),
+      this.#box(name, "", 'Words, or a value such as True or {"n": 1}', answer),
+      button("primary", "Answer", answer, { name: `Send ${name}` }),
+    );
+  }
+
+  // The middleware takes its decisions all at once, so they are sent when the last call has one.
+  #callRow(call, index, calls) {
+    const boxOf = (type, at) => `${ASKS_FOR[type]} for call ${at + 1}`;
+    const choose = (type, done) => {
+      this.#choices[index] = { type, done };
+      this.#draw(!done && boxOf(type, index));
+      if (!calls.every((_, at) => this.#choices[at]?.done)) return;
+      const decisions = this.#choices.map((choice, at) => ({ type: choice.type, text: this.#drafts.get(boxOf(choice.type, at)) ?? "" }));
+      this.#send({ action: "decide", decisions });
+    };
+    const { type, done } = this.#choices[index] ?? {};
+    const confirm = () => choose(type, true);
+    return make("div.row", {},
+      make("span.what", {}, make("b", {}, call.name), " ", make("code", {}, call.shown)),
+      type && !done && [
+        this.#box(boxOf(type, index), type === "edit" ? call.text : "", ASKS_FOR[type], confirm),
+        button("primary", "Confirm", confirm, { name: `Confirm ${index}` }),
+      ],
+      call.allowed.map((kind) =>
+        button("option", DECISIONS[kind], () => choose(kind, kind === "approve"), { name: `${kind} ${index}`, ariaPressed: String(kind === type) })),
+    );
+  }
+
+  #drawSaid() {
+    const { code, script, message, hint, printed } = this.#view;
+    const toggle = () => {
+      this.#showsScript = !this.#showsScript;
+      this.#draw();
+    };
+    this.#parts.said.hidden = Boolean(this.#edit); // which leaves room for the state that is being edited
+    this.#parts.said.replaceChildren(
+      make("pre.code", { title: "The plain LangGraph that does this" }, this.#showsScript ? script : code),
+      button("link", this.#showsScript ? "Last action" : "All the code", toggle, { name: "Code" }),
+      make("p.note", {}, message || hint),
+      printed ? make("pre.printed", {}, make("span.faint", {}, "Printed: "), printed.trimEnd()) : "",
+    );
+  }
+}
+
+export default {
+  render({ model, el }) {
+    const panel = new Panel(model, el);
+    const update = () => panel.update();
+    update();
+    model.on("change:_view", update);
+    return () => model.off("change:_view", update);
+  },
+};
