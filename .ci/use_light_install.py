@@ -26,7 +26,7 @@ shown = trace._repr_mimebundle_()
 player = (shown[0] if isinstance(shown, tuple) else shown)["text/html"]
 trace.save("run.html")
 for page in (player, Path("run.html").read_text(encoding="utf-8")):
-    assert all(part in page for part in ("<svg", "<script", "add_tax"))
+    assert all(part in page for part in ("data-payload=", "<img", "<script", "add_tax"))
 trace.save("run.json")
 assert repr(whiteboard.load("run.json")) == repr(trace)
 
