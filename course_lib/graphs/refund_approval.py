@@ -16,7 +16,8 @@ class Refund(TypedDict):
 
 def ask_manager(state: Refund) -> dict:
     answer = interrupt(f"Refund ${state['amount']}? Answer yes or no.")
-    return {"approved": answer == "yes"}
+    # People type "Yes" and "yes.", and a button sends True. Anything else is a no.
+    return {"approved": str(answer).strip(" \n.!").lower() in ("yes", "y", "true")}
 
 
 def after_manager(state: Refund) -> Literal["refund", "decline"]:

@@ -11,7 +11,11 @@ from pydantic import BaseModel, Field
 
 WRITE = "Write a short product description, in two sentences, using only the context."
 REVISE = "Revise the draft to follow the feedback, using only the context. Reply with the new draft."
-GRADE = "Check the draft. Answer each question with true or false, going only by the words of the draft."
+GRADE = """Check the draft. Answer each question with true or false, going only by the words of the draft.
+material: Does the draft mention the material?
+size: Does the draft mention the size?
+price: Does the draft mention the price?
+warranty: Does the draft mention the warranty?"""
 
 
 class Review(BaseModel):

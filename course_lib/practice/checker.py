@@ -7,7 +7,7 @@ import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 from typing import Any
 
@@ -23,6 +23,7 @@ from course_lib.practice.time_limit import TooSlow, time_limit
 from course_lib.practice.variations import unseen_cases
 from course_lib.practice.verdict import Verdict
 from whiteboard import Trace
+from whiteboard.display.compare import Difference
 
 SECONDS = 15.0  # for one case
 _KINDS = {
@@ -95,6 +96,8 @@ def _only_fits_the_cases(exercise: Exercise, answer: Any, known: list[Trace], di
 
 
 def _try(exercise: Exercise, answer: Any, case: Case, expected: list[Trace]) -> _Miss | None:
+    if answer is None or answer is ...:
+        return _Miss(case, len(case.turns), [], expected[-1])
     if problem := _wrong_kind(answer, exercise.reference):
         return _Miss(case, len(case.turns), [problem], expected[-1])
     try:
@@ -171,17 +174,26 @@ def _invitation(exercise: Exercise, miss: _Miss) -> Verdict:
 def _not_yet(exercise: Exercise, miss: _Miss, so_far: str) -> Verdict:
     lines = [so_far] if so_far else []
     lines += _inputs(miss)
+    marked = None
     if miss.yours:
         first = first_difference(exercise, miss.yours, miss.expected)
-        unsaid = [reason for reason in miss.reasons if not first.endswith(reason.removeprefix("At the end"))]
-        lines += filter(None, [first, *unsaid])
+        said = f"Step {first.step} is the first that differs: {first.text}" if first else ""
+        unsaid = [reason for reason in miss.reasons if not said.endswith(reason.removeprefix("At the end"))]
+        lines += filter(None, [said, *unsaid])
         lines += [f"{finding.level.capitalize()}: {finding.text}" for finding in miss.yours.findings]
-        if any(not call["model"].startswith("fake") for call in miss.yours.model_calls):
+        if _real_models(miss.yours) - _real_models(miss.expected):
             lines.append("Your answer called a real model. Use the one that the checker passes in.")
+        # The player marks what the verdict says, and not the names that the learner was free to choose.
+        marked = replace(first, text=f"In step {first.step}, {first.text}") if first else None
+        marked = marked or Difference(len(miss.yours.steps), miss.reasons[0])
     else:
         lines += miss.reasons
     lines.append(f"`{exercise.name}.hint()` gives a hint.")
-    return Verdict("not yet", exercise.title, lines, miss.yours, miss.expected)
+    return Verdict("not yet", exercise.title, lines, miss.yours, miss.expected, marked)
+
+
+def _real_models(trace: Trace) -> set[str]:
+    return {call["model"] for call in trace.model_calls if not call["model"].startswith(("fake", "scripted"))}
 
 
 def _inputs(miss: _Miss) -> list[str]:

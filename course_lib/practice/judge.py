@@ -8,10 +8,12 @@ from os.path import commonprefix
 from typing import Any
 
 from langchain_core.messages import BaseMessage
+from langgraph.types import Command
 from pydantic import BaseModel
 
 from course_lib.practice.exercise import Exercise
 from whiteboard import Trace
+from whiteboard.display.compare import Difference
 
 _WIDTH = 200
 _MISSING = object()
@@ -22,7 +24,7 @@ def differences(exercise: Exercise, yours: Trace, expected: Trace) -> list[str]:
     """A sentence for each way in which the outcome is wrong."""
     if ending := _ending(yours, expected):
         return ending  # the rest would only be its consequence
-    mine, right = _last_board(yours), _last_board(expected)
+    mine, right = _last_state(yours), _last_state(expected)
     return [
         *(
             f"At the end, {_key_difference(key, mine, right)}."
@@ -33,24 +35,30 @@ def differences(exercise: Exercise, yours: Trace, expected: Trace) -> list[str]:
     ]
 
 
-def first_difference(exercise: Exercise, yours: Trace, expected: Trace) -> str:
-    """Where a wrong run leaves the expected one. Empty if no step shows it."""
+def first_difference(exercise: Exercise, yours: Trace, expected: Trace) -> Difference | None:
+    """Where a wrong run leaves the expected one, if a step shows it. The learner's own names do not count."""
     keys, named = _wrong_keys(exercise, yours, expected), exercise.nodes
     for number, (mine, right) in enumerate(zip_longest(yours.steps, expected.steps), 1):
-        lead = f"Step {number} is the first that differs:"
-        if mine is None:
-            return f"{lead} your run is over, but the expected one goes on to {_names(right.nodes)}."
-        if right is None:
-            return f"{lead} the expected run is over, but yours goes on to {_names(mine.nodes)}."
-        if _names(mine.nodes, named) != _names(right.nodes, named) or len(mine.nodes) != len(right.nodes):
-            return f"{lead} yours ran {_names(mine.nodes)}, expected {_names(right.nodes)}."
-        if mine.data.get("unmerged") and not right.data.get("unmerged"):
-            return f"{lead} yours did not get past {_names(mine.nodes)}."
-        if right.data.get("unmerged") and not mine.data.get("unmerged"):
-            return f"{lead} yours got past {_names(mine.nodes)}, where the expected run halts."
-        for key in keys:
-            if _differs(key, mine.board, right.board):
-                return f"{lead} after {_names(mine.nodes)}, {_key_difference(key, mine.board, right.board)}."
+        if parting := _parting(mine, right, named):
+            return Difference(number, parting)
+        if wrong := tuple(key for key in keys if _differs(key, mine.board, right.board)):
+            text = f"after {_names(mine.nodes)}, {_key_difference(wrong[0], mine.board, right.board)}."
+            return Difference(number, text, wrong)
+    return None
+
+
+def _parting(mine: Any, right: Any, named: Sequence[str]) -> str:
+    """How two steps differ in which nodes ran. A run that is over has None for a step."""
+    if mine is None:
+        return f"your run is over, but the expected one goes on to {_names(right.nodes)}."
+    if right is None:
+        return f"the expected run is over, but yours goes on to {_names(mine.nodes)}."
+    if _names(mine.nodes, named) != _names(right.nodes, named) or len(mine.nodes) != len(right.nodes):
+        return f"yours ran {_names(mine.nodes)}, expected {_names(right.nodes)}."
+    if mine.data.get("unmerged") and not right.data.get("unmerged"):
+        return f"yours did not get past {_names(mine.nodes)}."
+    if right.data.get("unmerged") and not mine.data.get("unmerged"):
+        return f"yours got past {_names(mine.nodes)}, where the expected run halts."
     return ""
 
 
@@ -101,7 +109,7 @@ def _measures(exercise: Exercise, yours: Trace, expected: Trace) -> list[str]:
 
 
 def _wrong_keys(exercise: Exercise, yours: Trace, expected: Trace) -> list[str]:
-    mine, right = _last_board(yours), _last_board(expected)
+    mine, right = _last_state(yours), _last_state(expected)
     return [key for key in (right if exercise.keys is None else exercise.keys) if _differs(key, mine, right)]
 
 
@@ -109,7 +117,7 @@ def _names(ran: Sequence[str], only: Sequence[str] | None = None) -> str:
     return " + ".join(f"`{name}`" for name in sorted(ran) if only is None or name in only)
 
 
-def _last_board(trace: Trace) -> Mapping[str, Any]:
+def _last_state(trace: Trace) -> Mapping[str, Any]:
     if trace.status == "finished" and not trace.steps:
         return trace.result if isinstance(trace.result, Mapping) else {}
     return trace.steps[-1].board if trace.steps else {}
@@ -144,6 +152,11 @@ def _plain(value: Any) -> Any:
         case BaseMessage():
             calls = [f" calls {c['name']}({_plain(c['args'])})" for c in getattr(value, "tool_calls", [])]
             return _Verbatim(f"{value.type}: {str(value.text)!r}" + "".join(calls))
+        case Command():  # its own repr leaves out an answer such as 0 or False
+            given = [f for f in dataclasses.fields(value) if getattr(value, f.name) != f.default]
+            return _Verbatim(
+                f"Command({', '.join(f'{f.name}={_text(getattr(value, f.name))}' for f in given)})"
+            )
         case BaseModel():
             return _plain(dict(value))
         case Mapping():

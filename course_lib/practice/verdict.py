@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from course_lib.practice.note import AMBER, GREEN, GREY, Note
 from whiteboard import Trace, compare
+from whiteboard.display.compare import Difference
 
 _COLOURS = {"not started": GREY, "not yet": AMBER, "passed": GREEN}
 
@@ -16,6 +17,7 @@ class Verdict:
     lines: list[str]
     yours: Trace | None = None
     expected: Trace | None = None
+    first_difference: Difference | None = None
 
     def __bool__(self) -> bool:
         return self.status == "passed"
@@ -38,4 +40,6 @@ class Verdict:
     def _runs(self) -> Any:
         if self.yours is None or self.expected is None:
             return self.expected
-        return compare({"Yours": self.yours, "Expected": self.expected})
+        return compare(
+            {"Yours": self.yours, "Expected": self.expected}, first_difference=self.first_difference
+        )

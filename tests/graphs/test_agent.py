@@ -1,6 +1,5 @@
 import pytest
 from langchain.agents import create_agent
-from langchain_core.language_models import GenericFakeChatModel
 from langchain_core.messages import AIMessage
 from langchain_core.tools import tool
 from langgraph.errors import GraphRecursionError
@@ -9,17 +8,13 @@ from langgraph.prebuilt import ToolNode
 
 from course_lib.graphs.agent import build_agent, run_tool
 from course_lib.graphs.tool_node_agent import build_tool_node_agent
+from course_lib.models import ScriptedModel
 from course_lib.models.fake import FakeChatModel
 from course_lib.services.stockroom import check_stock, order_status
 
 TOOLS = [order_status, check_stock]
 BOTH = {"messages": ["Where is order 1042, and is the teapot in stock?"]}
 both_builders = pytest.mark.parametrize("build", [build_agent, build_tool_node_agent])
-
-
-class Scripted(GenericFakeChatModel):
-    def bind_tools(self, tools, **kwargs):
-        return self
 
 
 def asking_for(name, **args):
@@ -61,26 +56,27 @@ def test_a_tools_error_goes_back_to_the_model(build):
 @both_builders
 @pytest.mark.parametrize("call", [asking_for("order_status"), asking_for("order_pizza", size=12)])
 def test_a_broken_call_goes_back_to_the_model(build, call):
-    model = Scripted(messages=iter([call, "Sorry."]))
+    model = ScriptedModel([call, "Sorry."])
     *_, result, answer = build(model, TOOLS).invoke(BOTH)["messages"]
     assert (result.status, answer.text) == ("error", "Sorry.")
 
 
-def test_a_bug_in_a_tool_is_not_hidden():
+def test_a_bug_in_a_tool_stops_the_run_unless_it_raises_value_error():
     @tool
-    def divide(by: int) -> float:
+    def divide(by: str) -> float:
         """Divide one by a number."""
-        return 1 / by
+        return 1 / int(by)
 
     with pytest.raises(ZeroDivisionError):
-        run_tool(asking_for("divide", by=0).tool_calls[0], [divide])
+        run_tool(asking_for("divide", by="0").tool_calls[0], [divide])
+    assert "invalid literal" in run_tool(asking_for("divide", by="two").tool_calls[0], [divide]).text
 
 
 @both_builders
 def test_a_model_that_never_stops_asking_meets_the_limit(build):
-    calls = iter([asking_for("check_stock", product="mug") for _ in range(20)])
+    calls = [asking_for("check_stock", product="mug") for _ in range(20)]
     with pytest.raises(GraphRecursionError, match="12"):
-        build(Scripted(messages=calls), TOOLS).invoke(BOTH)
+        build(ScriptedModel(calls), TOOLS).invoke(BOTH)
 
 
 def test_by_default_the_ready_made_parts_let_a_tools_exception_end_the_run():
@@ -95,12 +91,12 @@ def test_by_default_the_ready_made_parts_let_a_tools_exception_end_the_run():
 def test_the_streams_agree_with_invoke():
     agent = build_agent(FakeChatModel(), TOOLS)
     texts = [message.text for message in agent.invoke(BOTH)["messages"]]
-    *_, last_board = agent.stream(BOTH, stream_mode="values")
+    *_, last_state = agent.stream(BOTH, stream_mode="values")
     pieces = [
         p.text
         for p, where in agent.stream(BOTH, stream_mode="messages")
         if where["langgraph_node"] == "agent"
     ]
-    assert [message.text for message in last_board["messages"]] == texts
+    assert [message.text for message in last_state["messages"]] == texts
     assert len(pieces) > 5
     assert "".join(pieces) == texts[-1]

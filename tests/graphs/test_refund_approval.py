@@ -7,7 +7,11 @@ from course_lib.graphs.refund_approval import build_refund_approval
 THREAD = {"configurable": {"thread_id": "refund-7"}}
 
 
-@pytest.mark.parametrize(("answer", "node"), [("yes", "refund"), ("no", "decline"), ("perhaps", "decline")])
+@pytest.mark.parametrize(
+    ("answer", "node"),
+    [(yes, "refund") for yes in ("yes", "Yes", " YES.\n", "y", True)]
+    + [(no, "decline") for no in ("no", "perhaps", "yes, but half", "eyes", False)],
+)
 def test_it_pauses_and_only_a_yes_pays(answer, node):
     graph = build_refund_approval(InMemorySaver())
     paused = graph.invoke({"amount": 39}, THREAD)

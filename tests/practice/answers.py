@@ -3,15 +3,26 @@
 import itertools
 import linecache
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import pytest
 
 from course_lib.practice import Exercise, check
 from course_lib.practice.cells import cell
-from course_lib.practice.overview import exercises_in
+from course_lib.practice.overview import exercise_modules, exercises_in
 
 _cell_numbers = itertools.count()
+each_exercise = pytest.mark.parametrize(
+    "exercise",
+    [exercise for module in exercise_modules().values() for exercise in exercises_in(module)],
+    ids=lambda exercise: f"{exercise.notebook}-{exercise.name}",
+)
+
+
+@cache
+def expected_runs(exercise):
+    return [exercise.play(exercise.reference, case) for case in exercise.cases]
 
 
 @dataclass

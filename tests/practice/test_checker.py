@@ -18,9 +18,9 @@ from course_lib.practice.cells import cell
 from course_lib.practice.exercises.branching import complete_desk_router
 from course_lib.practice.exercises.models import mend_card
 from course_lib.practice.exercises.reducers import mend_journey
-from course_lib.practice.exercises.state import Shelf, complete_sale, mend_receipt
+from course_lib.practice.exercises.state import Shelf, build_a_bill, complete_sale, mend_receipt
 from course_lib.practice.exercises.why_graphs import Checkout, build_a_checkout, complete_packing, mend_kettle
-from course_lib.practice.judge import differences
+from course_lib.practice.judge import brief, differences
 from tests.practice.answers import edited, run_cell, wrong
 
 
@@ -286,3 +286,16 @@ def test_turns_threads_and_pauses_are_judged_one_by_one():
     lines = check(approval, lambda s: {"paid": interrupt("Pay?") and s["amount"]}).lines
     assert lines[0].endswith("then Command(resume='no') on thread '2'")
     assert lines[1] == "Step 4 is the first that differs: after `pay`, `paid` is 7, expected 0."
+
+
+@pytest.mark.parametrize("resume", [0, False, "", [], "yes"])
+def test_a_resume_value_is_shown_as_it_was_given(resume):
+    assert brief(Command(resume=resume)) == f"Command(resume={resume!r})"
+
+
+def test_the_player_marks_the_step_that_the_verdict_names_whatever_the_nodes_are_called():
+    answer = edited("sum_prices", "first", "add_shipping", "second", "else 4", "else 5")
+    verdict = wrong(build_a_bill, answer, "").verdict()
+    assert "Step 2 is the first that differs: after `second`, `total` is 37, expected 36." in verdict.lines
+    assert "First difference: In step 2, after `second`, `total` is 37" in repr(verdict)
+    assert verdict.first_difference.keys == ("total",)

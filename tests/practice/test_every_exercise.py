@@ -1,24 +1,17 @@
 """What holds for every exercise of the course. A new module of exercises is found with no edit here."""
 
-from functools import cache
 from random import Random
 
-import pytest
 from langgraph.types import RetryPolicy
 
 from course_lib.practice.cells import cell
 from course_lib.practice.judge import differences
-from course_lib.practice.overview import exercise_modules, exercises_in
 from course_lib.practice.variations import unseen_cases
-from tests.practice.answers import run_cell
-
-EXERCISES = [exercise for module in exercise_modules().values() for exercise in exercises_in(module)]
-each_exercise = pytest.mark.parametrize("exercise", EXERCISES, ids=lambda e: f"{e.notebook}-{e.name}")
+from tests.practice.answers import each_exercise, expected_runs, run_cell
 
 
-@cache
 def outcomes(exercise):
-    return [exercise.play(exercise.reference, case)[-1] for case in exercise.cases]
+    return [runs[-1] for runs in expected_runs(exercise)]
 
 
 @each_exercise

@@ -63,6 +63,7 @@ def run(exercise, form, old="", new=""):
 def test_the_blank_is_not_started_the_solution_passes_and_a_function_is_told_what_to_be(exercise):
     assert run(exercise, exercise.blank).status == "not started"
     assert check(exercise, exercise.starter).status == "not started"
+    assert "As it stands" not in repr(check(exercise, ...))
     assert run(exercise, exercise.solved).status == "passed"
     assert "`check` got a `function`, but it needs a" in repr(check(exercise, lambda: None))
 

@@ -78,6 +78,11 @@ def test_a_home_that_cannot_be_written_does_not_cost_the_pass():
     assert "was not read" in repr(progress())
 
 
+def test_an_exported_page_shows_no_count(monkeypatch):
+    monkeypatch.setenv("WHITEBOARD_DISPLAY", "export")
+    assert "Run this cell" in repr(progress())
+
+
 def test_checked_notebooks_neither_read_nor_write_it(file, monkeypatch):
     monkeypatch.setenv(settings.USE_DEFAULTS, "1")
     shown = repr(solve()), repr(progress())

@@ -48,6 +48,7 @@ def _buy_then_audit(buy: Callable) -> CompiledStateGraph:
 )
 def mend_purchase() -> object:
     def buy(state: Shed, place_order: Callable) -> dict:
+        # Set "bought" to whether the item was ordered.
         # blank: place_order(state["item"])
         answer = interrupt(f"Buy {state['item']}?")
         # begin solution

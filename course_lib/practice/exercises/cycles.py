@@ -145,13 +145,14 @@ def _with_set_grades(build: Any, scores: list[int], max_laps: int) -> CompiledSt
             ("Pots", [6, 2, 6, 7], 2),
             ("Cups", [1, 2, 3, 4], 2),
             ("Jugs", [0, 5], 0),
+            ("Bowls", [7, 8], 3),
         )
     ],
     keys=["best"],
     hints=[
         "It has the shape of the review loop: one node grades, one revises, and a router follows the grade.",
         'The input sets only `draft`, so read your own keys with a default: `state.get("laps", 0)`.',
-        "Keep the best score on the board too, and write `best` only when a draft beats it.",
+        "Keep the best score in the state too, and write `best` only when a draft beats it.",
     ],
 )
 def build_best_draft() -> object:

@@ -127,7 +127,7 @@ def _reading(topic: str, pages: int) -> Case:
     measures={"the result": lambda trace: trace.result if trace.status == "finished" else None},
     new_cases=lambda dice: [_reading(dice.choice(["compost", "titanium frames"]), dice.randint(1, 5))],
     hints=[
-        "Pass `StateGraph` the board, then `input_schema=`, `output_schema=` and `context_schema=`.",
+        "Pass `StateGraph` the state schema, then `input_schema=`, `output_schema=` and `context_schema=`.",
         "In a node with a `runtime` argument, call `search(state.topic, runtime.context.pages_per_search)`.",
     ],
 )

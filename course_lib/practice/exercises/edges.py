@@ -21,8 +21,8 @@ class Haggle(TypedDict):
     cases=[Case({"price": p, "budget": b, "cuts": 0}) for p, b in [(24, 10), (24, 20), (35, 34), (90, 1)]],
     keys=["price", "cuts"],
     hints=[
-        "Watch `cuts` on the board. Does it ever change?",
-        "A router only chooses. To change the board, a node has to return an update.",
+        "Watch `cuts` in the state. Does it ever change?",
+        "A router only chooses. To change the state, a node has to return an update.",
         "Count in `cut_price`, and take the counting out of `after_cut`.",
     ],
 )

@@ -34,8 +34,8 @@ def _says(text: str, thread: str) -> Turn:
         Case(_says(f"My name is {made_up.first_name(dice)}.", "a"), _says("What is my name?", "a"))
     ],
     hints=[
-        "Does the second turn begin with the first turn's messages on the board? Look at `compile`.",
-        "Once they are on the board, open the model call. Which of them was the model shown?",
+        "Does the second turn begin with the first turn's messages in the state? Look at `compile`.",
+        "Once they are in the state, open the model call. Which of them was the model shown?",
     ],
 )
 def mend_forgetful_desk() -> object:
@@ -74,7 +74,7 @@ def _voucher_graph(node: Any) -> CompiledStateGraph:
     cases=[
         Case({"asked": 50}, Command(resume=30)),
         Case({"asked": 20}),
-        Case({"asked": 25}, Command(resume=100)),
+        Case({"asked": 21}, Command(resume=100)),
         Case({"asked": 80}, Command(resume=0)),
     ],
     keys=["granted"],

@@ -49,7 +49,7 @@ class Card(TypedDict):
         "`joke`": _what_the_joke_is,
     },
     hints=[
-        "Look at the prompt that was really sent. The model cannot see the board.",
+        "Look at the prompt that was really sent. The model cannot see the state.",
         "`reply` is a whole message. The card needs only its `.text`.",
     ],
 )
@@ -143,7 +143,7 @@ def complete_enquiry() -> object:
         Case({"email": f"My name is {made_up.first_name(dice)}. Order {dice.randint(6000, 9999)} is late."})
     ],
     hints=[
-        "You need two classes: a Pydantic one for the model to fill in, and a `TypedDict` for the board.",
+        "You need two classes: a Pydantic one for the model to fill in, and a `TypedDict` for the state schema.",
         "`model.with_structured_output(YourClass).invoke(email)` returns an object with your fields.",
     ],
 )

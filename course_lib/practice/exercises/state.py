@@ -22,7 +22,7 @@ class Receipt(TypedDict):
     "Mend the receipt",
     cases=[Case({"price": price, "quantity": quantity}) for price, quantity in [(8, 3), (24, 1), (5, 0)]],
     hints=[
-        "Only what a node returns reaches the board. What does `add_up` return?",
+        "Assigning to a key of `state` changes only the node's own copy. What does `add_up` return?",
         "Compare the key that `write_line` returns with the keys of `Receipt`.",
     ],
 )

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextvars import Context
 from typing import Any, TypedDict
 
-from langchain_core.messages import HumanMessage
+from langchain_core.messages import AIMessage, HumanMessage
 from langgraph.config import get_stream_writer
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
@@ -29,7 +29,7 @@ class _Listener(TypedDict):
 
 
 def _watching(state_type: Any, watch: Callable[[Any], dict]) -> CompiledStateGraph:
-    """One node that puts on the board what `watch` saw of a stream."""
+    """One node that puts in the state what `watch` saw of a stream."""
     builder = StateGraph(state_type)
     # An empty context keeps the streamed graph a run of its own, as it is in a notebook cell.
     builder.add_node("watch", lambda state: Context().run(watch, state))
@@ -59,7 +59,7 @@ _QUESTIONS = [
     new_cases=lambda dice: [Case({"question": made_up.shop_question(dice)})],
     hints=[
         "The `messages` stream carries the tools' results as well as the model's words.",
-        'The second item of each pair says where the piece came from, under `"langgraph_node"`.',
+        "A piece that the model wrote is an `AIMessage`. A tool's result is not.",
     ],
 )
 def mend_chat_box() -> object:
@@ -68,8 +68,8 @@ def mend_chat_box() -> object:
         # begin solution
         # blank: for piece, _ in graph.stream(inputs, stream_mode="messages"):
         # blank:     text += piece.text
-        for piece, metadata in graph.stream(inputs, stream_mode="messages"):
-            if metadata["langgraph_node"] == "agent":
+        for piece, _ in graph.stream(inputs, stream_mode="messages"):
+            if isinstance(piece, AIMessage):
                 text += piece.text
         # end solution
         return text
@@ -109,9 +109,9 @@ def _listening_to(build: Any) -> CompiledStateGraph:
     def listen(state: _Listener) -> dict:
         limit = {"recursion_limit": 50}
         events = list(graph.stream({"items": state["items"]}, limit, stream_mode=["custom", "values"]))
-        boards = [event for mode, event in events if mode == "values"]
+        states = [event for mode, event in events if mode == "values"]
         reports = [event for mode, event in events if mode == "custom"]
-        return {"reports": reports, "packed": boards[-1].get("packed") if boards else None}
+        return {"reports": reports, "packed": states[-1].get("packed") if states else None}
 
     return _watching(_Listener, listen)
 

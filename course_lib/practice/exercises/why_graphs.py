@@ -29,7 +29,7 @@ def is_boiling(state: Kettle) -> str:
 
 @Exercise.from_solution(
     "Mend the kettle",
-    cases=[Case({"degrees": degrees}) for degrees in (20, 50, 85, 5)],
+    cases=[Case({"degrees": degrees}) for degrees in (20, 50, 85, 5, 40, 69)],
     keys=["degrees", "cup"],
     nodes=["heat", "pour"],
     new_cases=lambda dice: [Case({"degrees": dice.randint(*span)}) for span in [(21, 39), (70, 84)]],
@@ -74,7 +74,7 @@ def _packing_line(any_left: Any) -> CompiledStateGraph:
     cases=[Case({"mugs_left": mugs, "boxes": 0}) for mugs in (10, 3, 8, 13)],
     keys=["boxes", "mugs_left"],
     hints=[
-        'The board is a dict: `state["mugs_left"]` is the number of mugs still to pack.',
+        'The state is a dict: `state["mugs_left"]` is the number of mugs still to pack.',
         "Even one mug needs a box. Only when none is left are you done.",
     ],
 )

@@ -14,9 +14,9 @@ def chat_by_message_type(graph, inputs):
     )
 
 
-def tools_from_the_last_board(graph, inputs):
-    *_, board = graph.stream(inputs, stream_mode="values")
-    return [message.name for message in board["messages"] if message.type == "tool"]
+def tools_from_the_last_state(graph, inputs):
+    *_, state = graph.stream(inputs, stream_mode="values")
+    return [message.name for message in state["messages"] if message.type == "tool"]
 
 
 def packer_with_a_writer_argument():
@@ -37,8 +37,8 @@ TestExercises = exercise_tests(
     streaming,
     right(mend_chat_box, chat_by_message_type),
     wrong(mend_chat_box, edited("text += piece.text", "text = piece.text"), says="`shown`"),
-    wrong(mend_chat_box, edited('== "agent"', '== "tools"'), says="`shown`"),
-    right(complete_tool_log, tools_from_the_last_board),
+    wrong(mend_chat_box, edited("if isinstance", "if not isinstance"), says="`shown`"),
+    right(complete_tool_log, tools_from_the_last_state),
     wrong(complete_tool_log, edited('["messages"]]', '["messages"][-1:]]'), says="`shown`"),
     wrong(complete_tool_log, edited('if "tools" in update', "if update"), says="KeyError"),
     right(build_progress_reports, packer_with_a_writer_argument),
