@@ -47,6 +47,23 @@ class Edge(TypedDict):
     join: NotRequired[list[str]]  # every source that the join waits for
 
 
+class Line(TypedDict):
+    """A line of the user's own code."""
+
+    function: str
+    number: int
+    code: str  # empty when the source cannot be read
+
+
+class Wrapper(TypedDict):
+    """A middleware whose wrap_model_call or wrap_tool_call runs inside a node of create_agent."""
+
+    name: str
+    builtin: NotRequired[bool]
+    returns_nothing: NotRequired[bool]
+    discards_override: NotRequired[Line]  # it calls request.override(...) here, and does not use the result
+
+
 class Node(TypedDict):
     name: str
     defer: NotRequired[bool]
@@ -68,6 +85,7 @@ class Node(TypedDict):
     hook: NotRequired[Literal["before_agent", "before_model", "after_model", "after_agent"]]
     builtin: NotRequired[bool]  # that middleware comes with LangChain
     tool_assigns: NotRequired[dict[str, list[str]]]  # the keys that each tool sets on its copy of the state
+    wrappers: NotRequired[list[Wrapper]]
     guards: NotRequired[list[str]]  # the tools that the middleware was told to watch
 
 
@@ -123,14 +141,6 @@ class Change(TypedDict):
     value: NotRequired[Value]
     at: NotRequired[int]
     drop: NotRequired[int]
-
-
-class Line(TypedDict):
-    """A line of the user's own code."""
-
-    function: str
-    number: int
-    code: str  # empty when the source cannot be read
 
 
 class Error(TypedDict):
@@ -198,6 +208,7 @@ class Question(TypedDict):
 
     question: Value
     answer: NotRequired[Value]  # what the call returned; without one, it raised
+    as_flag: NotRequired[bool]  # the code only tests whether the answer is true
     line: NotRequired[Line]
     tool: NotRequired[str]
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import sys
+import threading
 import traceback
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -13,7 +14,8 @@ from langgraph._internal._constants import CONF, CONFIG_KEY_SCRATCHPAD, CONFIG_K
 
 from ..codec import encode
 from ..schema import Effect, Question
-from . import code, lines
+from . import bytecode, code, lines
+from .agent_parts import wrapping_hooks
 from .effects import Surroundings
 from .task_log import TaskLog
 
@@ -25,10 +27,10 @@ class Attempt:
         self, task: TaskLog, config: Any, contained: Callable[[str], AbstractContextManager[Any]]
     ) -> None:
         self._task, self._contained = task, contained
-        self._questions: dict[int, Question] = {}
+        self._questions: dict[int, tuple[int, Question]] = {}  # each thread's latest, with its position
         self._surroundings = None
         if task.may_be_repeat or task.task.retry_policy:
-            parts = [task.runnable, *code.tools_of(task.runnable).values()]
+            parts = [task.runnable, *code.tools_of(task.runnable).values(), *wrapping_hooks(task.runnable)]
             bodies = [body for part in parts for body in code.bodies_of(part) if code.is_users(body.function)]
             self._surroundings = Surroundings(bodies, task.runtime.store)
         shared = config[CONF]
@@ -49,7 +51,10 @@ class Attempt:
         return index
 
     def _note_question(self, index: int, caller: Any) -> None:
-        question = self._questions[index] = Question(question=encode(caller.f_locals.get("value")))
+        question = Question(question=encode(caller.f_locals.get("value")))
+        self._questions[threading.get_ident()] = index, question
+        if bytecode.tests_only_truth(caller.f_back.f_code, caller.f_back.f_lasti):
+            question["as_flag"] = True
         stack = takewhile(
             lambda at: at[0].f_globals.get("__package__") != __package__, traceback.walk_stack(caller)
         )
@@ -69,11 +74,12 @@ class Attempt:
 
     def _note_answer(self, writes: Any) -> None:
         for answers in (value for channel, value in writes if channel == RESUME):
-            self._questions[len(answers) - 1]["answer"] = encode(answers[-1])
+            index, question = self._questions[threading.get_ident()]
+            question["answer"] = encode(answers[index])
             # All that led up to an answered interrupt() was done before, here and in the nodes around a subgraph.
             attempt: Attempt | None = self
             while attempt:
-                attempt._note_repeats(attempt._effects(), after_answer=attempt is self and len(answers) > 1)
+                attempt._note_repeats(attempt._effects(), after_answer=attempt is self and index > 0)
                 attempt = attempt._enclosing
 
     def _effects(self, on_retry: bool = False) -> list[Effect]:

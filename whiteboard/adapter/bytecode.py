@@ -121,6 +121,45 @@ def assigned_keys(code: CodeType, state: str | None) -> tuple[str, ...]:
     )
 
 
+def discarded_call(code: CodeType, method: str) -> int | None:
+    """The line of a statement that only calls `something.method(...)`, and drops what it returns."""
+    steps = [step for step in dis.get_instructions(code) if step.positions and step.opname not in _NOISE]
+    for index, step in enumerate(steps):
+        if _SPELLINGS.get(step.opname) == "ATTR" and step.argval == method:
+            # The call that belongs to it is the first whose source text begins where the attribute's does.
+            for call, then in pairwise(steps[index:]):
+                if call.opname.startswith("CALL") and _start(call) == _start(step):
+                    if then.opname == "POP_TOP":
+                        return _start(step)[0]
+                    break
+    return None
+
+
+def _start(step: Any) -> tuple[int, int]:
+    return step.positions.lineno, step.positions.col_offset
+
+
+def tests_only_truth(code: CodeType, offset: int) -> bool:
+    """Whether the result of the call at `offset` is tested for truth, and is never compared or looked into."""
+    steps = [
+        step for step in dis.get_instructions(code) if step.offset > offset and step.opname not in _NOISE
+    ]
+    ops = [
+        op
+        for step in steps
+        for op in _respelt(step, code)
+        if not op.name.startswith("CALL") or step is not steps[0]
+    ]
+    following = (
+        [then for op, then in pairwise(ops) if op == ("LOAD", ops[0].value)]
+        if ops[0].name == "STORE"
+        else ops[:1]
+    )
+    return bool(following) and all(
+        re.search("TO_BOOL|UNARY_NOT|IF_(TRUE|FALSE)$", op.name) for op in following
+    )
+
+
 def builds_something(code: CodeType) -> bool:
     """Whether a function spells out a value that is more than an empty list or dict."""
     return any(op.name == "CONST" and op.value for op in _ops(code))

@@ -21,6 +21,7 @@ from . import bytecode
 from .bytecode import Copy, Handover, Lookup, Mentions, Op
 
 LIBRARIES = ("langgraph", "langchain", "langsmith", "pydantic", "typing_extensions")
+_DECORATORS = "langchain.agents.middleware.types"
 _MAX_HELPERS = 12
 _MAX_HANDOVERS = 3
 _MAX_ENTRIES = 100
@@ -130,7 +131,9 @@ def is_users(definition: Any) -> bool:
 
 
 def body_of(runnable: Any) -> Body | None:
-    """The function behind a node, a router or a tool, if there is one."""
+    """The function behind a node, a router, a tool or a hook, if there is one."""
+    if isinstance(runnable, MethodType):
+        return _body(runnable)
     functions = (getattr(runnable, name, None) for name in ("func", "afunc", "coroutine"))
     return _body(next((function for function in functions if function is not None), None))
 
@@ -171,7 +174,10 @@ def _body(target: Any, arguments: tuple[Any, ...] = (), /, **keywords: Any) -> B
     if isinstance(target, FunctionType):
         function = inspect.unwrap(target)
         if isinstance(function, FunctionType):
-            return Body(function, dict(zip(_parameters(function), arguments, strict=False)) | keywords)
+            body = Body(function, dict(zip(_parameters(function), arguments, strict=False)) | keywords)
+            # A decorator such as @before_model makes a method that only calls the user's `func`.
+            decorated = function.__module__ == _DECORATORS and "func" in function.__code__.co_freevars
+            return _body(body.variables()["func"]) if decorated else body
     elif callable(target) and isinstance(type(target).__call__, FunctionType):
         return _body(type(target).__call__, (target, *arguments), **keywords)
     return None

@@ -62,7 +62,7 @@ def _is_framework(frame: FrameType) -> bool:
 
 def last_line(frames: list[Frame]) -> Line | None:
     own = users(frames)
-    return _line(own[-1][0].f_code, own[-1][1]) if own else None
+    return line_at(own[-1][0].f_code, own[-1][1]) if own else None
 
 
 def line_with(runnable: Any, text: str) -> Line | None:
@@ -75,11 +75,11 @@ def line_with(runnable: Any, text: str) -> Line | None:
         if step.positions and step.positions.lineno and step.opcode in dis.hasconst
         if step.argval == text or (isinstance(step.argval, tuple) and text in step.argval)
     }
-    line = _line(*places.pop()) if len(places) == 1 else None
+    line = line_at(*places.pop()) if len(places) == 1 else None
     return line if line and text in line["code"] else None
 
 
-def _line(compiled: CodeType, number: int) -> Line:
+def line_at(compiled: CodeType, number: int) -> Line:
     text = linecache.getline(compiled.co_filename, number).strip()
     # A comprehension has a frame of its own only before Python 3.12.
     names = [name for name in compiled.co_qualname.split(".") if name == "<lambda>" or name[0] != "<"]

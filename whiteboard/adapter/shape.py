@@ -21,12 +21,11 @@ from ..codec import describe, encode
 from ..masking import secret_fields
 from ..schema import ANY_KEY, END, START, Edge, Key, Node, Router, Shape
 from . import bytecode, code
+from .agent_parts import is_agent, note_agent_parts
 
 BRANCH = "branch:to:"
 JOIN = "join:"
 _COMPUTED = object()
-_AGENTS = "langchain.agents.factory"
-_HOOKS = ("before_agent", "before_model", "after_model", "after_agent")
 
 
 def require_compiled(graph: Any) -> None:
@@ -139,10 +138,7 @@ def _outline(graph: Pregel) -> Shape:
     )
     if secrets := secret_fields(*builder.schemas):
         shape["secrets"] = secrets
-    if any(
-        getattr(getattr(node.bound, "func", None), "__module__", "") == _AGENTS
-        for node in graph.nodes.values()
-    ):
+    if is_agent(graph):
         shape["agent"] = True
     if builder.output_schema is not builder.state_schema:
         shape["outputs"] = list(builder.schemas[builder.output_schema])
@@ -290,12 +286,7 @@ def _node(graph: Pregel, builder: Any, name: str) -> Node:
         node["defer"] = True
     if getattr(runnable, "afunc", None) and not getattr(runnable, "func", None):
         node["is_async"] = True
-    if tools := list(getattr(runnable, "tools_by_name", ())):
-        node["tools"] = tools
-        node["messages_key"] = getattr(runnable, "_messages_key", "messages")
-        if assigns := dict(_tool_assigns(runnable)):
-            node["tool_assigns"] = assigns
-    _note_middleware(node, runnable)
+    note_agent_parts(node, runnable)
     if not spec.ends and _may_jump(runnable):
         node["jumps"] = True
     if body := code.body_of(runnable):
@@ -309,33 +300,6 @@ def _node(graph: Pregel, builder: Any, name: str) -> Node:
         if uses.increments:
             node["increments"] = uses.increments
     return node
-
-
-def _tool_assigns(tool_node: Any) -> Iterator[tuple[str, list[str]]]:
-    for name, tool in tool_node.tools_by_name.items():
-        injected = getattr(getattr(tool_node, "_injected_args", {}).get(name), "state", {})
-        state = next((parameter for parameter, key in injected.items() if not key), None)
-        if (body := code.body_of(tool)) and (keys := bytecode.assigned_keys(body.function.__code__, state)):
-            yield name, list(keys)
-
-
-def _note_middleware(node: Node, runnable: Any) -> None:
-    """create_agent makes a node of each hook, whose function is that method of the middleware."""
-    method = getattr(runnable, "func", None) or getattr(runnable, "afunc", None)
-    owner = getattr(method, "__self__", None)
-    if not any(base.__name__ == "AgentMiddleware" for base in type(owner).__mro__):
-        return
-    name, _, hook = node["name"].rpartition(".")
-    if hook in _HOOKS and method in (getattr(owner, hook), getattr(owner, f"a{hook}")):
-        node["middleware"], node["hook"] = name, hook  # type: ignore[typeddict-item]
-        # A decorator such as @before_model makes its method on the spot, inside the library.
-        if not code.is_users(method) and "<locals>" not in method.__qualname__:
-            node["builtin"] = True
-            if guards := [
-                *getattr(owner, "interrupt_on", ()),
-                *filter(None, [getattr(owner, "tool_name", None)]),
-            ]:
-                node["guards"] = guards
 
 
 def _may_jump(runnable: Any) -> bool:

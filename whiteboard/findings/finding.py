@@ -45,6 +45,7 @@ class Candidate:
     cause: Hashable  # the same for every repeat
     keys: Collection[str] = ()  # keys that this leaves missing or stale
     nodes: Collection[str] = ()  # nodes that this strands, or starts by surprise
+    conversations: Collection[str] = ()  # keys whose messages this leaves unfit for a prompt
     kind: str = ""  # by default, the name of the function that found it
     line: Line | None = None
 
@@ -54,9 +55,9 @@ class Candidate:
         return Finding(self.level, self.step, self.text, self.kind, where)
 
     def explains(self, other: "Candidate") -> bool:
-        return self.touches(other.keys, other.nodes) or (self.kind, self.cause) in [
-            (other.kind, key) for key in other.keys
-        ]
+        return self.touches(other.keys, other.nodes) or any(
+            key in self.conversations for key in other.conversations
+        )
 
     def touches(self, keys: Iterable[str] = (), nodes: Iterable[str] = ()) -> bool:
         return any(key in self.keys for key in keys) or any(node in self.nodes for node in nodes)

@@ -12,7 +12,7 @@ from ..values import invalid_calls, message_text, show
 from .finding import Candidate, Level
 from .messages import calls_in, gist, is_conversation, messages_in, messages_written
 from .run_view import RunView, keys_written
-from .wording import code, codes, sentence
+from .wording import code, sentence
 
 _REFUSED = "Providers refuse such a conversation."
 _MESSAGE_REPR = re.compile(r"\b(?:Human|AI)Message\(content=")
@@ -22,6 +22,7 @@ _PLACEHOLDER = re.compile(r"(?<!\{)\{(\w+)\}")
 class Flaw(NamedTuple):
     kind: str
     message: Value  # or the call that has no answer
+    instead: Value = None  # the message that stands where that answer should
 
 
 @dataclass
@@ -49,7 +50,7 @@ class _Reading:
                     )
                 self.answered.add(call_id)
             else:
-                yield from (Flaw("tool-call-unanswered", call) for call in waiting.values())
+                yield from (Flaw("tool-call-unanswered", call, message) for call in waiting.values())
                 waiting = {call["id"]: call for call in (*calls_in(message), *invalid_calls(message))}
             if role in ("system", "human"):
                 yield from self._read_text(message, keys)
@@ -88,7 +89,14 @@ def read_the_prompts(view: RunView) -> Iterator[Candidate]:
                 kind, level, text = told
                 flawed.add(node)
                 yield Candidate(
-                    level, moment.number, text, node, keys=list(_conversations(moment.before)), kind=kind
+                    level,
+                    moment.number,
+                    text,
+                    node,
+                    conversations=[
+                        key for key, value in moment.before.items() if value == [] or is_conversation(value)
+                    ],
+                    kind=kind,
                 )
                 break
 
@@ -123,8 +131,9 @@ def _tell(view: RunView, moment: PlacedStep, task: Task, flaw: Flaw) -> tuple[st
                 flaw.kind,
                 "mistake",
                 (
-                    f"{sent} a call to {code(message.get('name') or 'a tool')} that no ToolMessage follows. {_REFUSED} "
-                    f"{_removed_by(view, moment)}Keep each call together with its result, straight after it."
+                    f"{sent} a call to {code(message.get('name') or 'a tool')} that no ToolMessage follows. "
+                    f"{_REFUSED} {_removed_by(view, moment) or _put_between(view, moment, flaw.instead)}Keep each "
+                    "call together with its result, straight after it."
                 ),
             )
         case "history-sent-again":
@@ -168,17 +177,26 @@ def _why_call_is_missing(view: RunView, moment: PlacedStep, result: Value) -> st
             "The state has that call, so the cut fell between the two. Cut at a turn, as trim_messages(..., "
             'start_on="human") does.'
         )
-    writers = [
-        task["node"]
-        for number, task in view.tasks
-        if number < moment.number and result.get("tool_call_id") in _results(task)
-    ]
-    origin = _removed_by(view, moment) or (f"It came from {codes(writers)}. " if writers else "")
+    writers = _writers(view, moment, result)
+    if writers and "goto" in writers[0] and "inner" in writers[0]:
+        return (
+            f"It came with the handoff from {code(writers[0]['node'])}: put the AIMessage in that Command's update "
+            "too."
+        )
+    origin = _removed_by(view, moment) or (f"It came from {code(writers[0]['node'])}. " if writers else "")
     return f"{origin}Keep or drop a call and its result together, with the call's id as tool_call_id."
 
 
-def _results(task: Task) -> list[str]:
-    return [message.get("tool_call_id") for message in messages_written(task) if message["role"] == "tool"]
+def _writers(view: RunView, moment: PlacedStep, message: Value) -> list[Task]:
+    """The tasks that had written this message, here or in the graph around a subgraph."""
+    earlier = [task for number, task in view.tasks if number < moment.number]
+    earlier += [task for _, task in view.outer.tasks if task["node"] != view.host] if view.outer else []
+    return [task for task in earlier if gist(message) in map(gist, messages_written(task))]
+
+
+def _put_between(view: RunView, moment: PlacedStep, message: Value) -> str:
+    writers = _writers(view, moment, message) if message and message["role"] != "ai" else []
+    return f"{sentence(view.who(writers[0]))} had put {show(message, 30)} in between. " if writers else ""
 
 
 def _removers(view: RunView, moment: PlacedStep) -> list[Task]:

@@ -8,7 +8,7 @@ from ..boards import written_in_full
 from ..resumption import thread_of
 from ..schema import ANY_KEY, START, Board, Edge, Node, Router, Task, TraceData, Value, is_call
 from ..timeline import PlacedRun, PlacedStep, placed_runs
-from .wording import code
+from .wording import code, codes
 
 
 class Merge(NamedTuple):
@@ -127,7 +127,13 @@ class RunView:
             return f"the middleware {code(node['middleware'])}"
         if "tools" in node and len(tools) == 1 and not as_node:
             return f"the tool {code(tools.pop())}"
-        return code(task["node"])
+        return code(task["node"]) + self.wrapped_by(task["node"])
+
+    def wrapped_by(self, node: str) -> str:
+        """An aside that names the user's middleware which runs inside a node of create_agent."""
+        wrappers = self.nodes[node].get("wrappers", ()) if node in self.nodes else ()
+        own = [wrapper["name"] for wrapper in wrappers if "builtin" not in wrapper]
+        return f" (with the middleware {codes(own)})" if own else ""
 
     def taken(self, number: int, task: Task) -> list[Edge]:
         """The arrows that a task took, as the tasks of the next step report them."""

@@ -30,7 +30,7 @@ def sentence(text: str) -> str:
 
 def quoted(error: Error) -> str:
     """An error in its own words, to end a sentence. Pydantic's codes in brackets are left out."""
-    text = say_error({**error, "text": re.sub(r" \[type=.*\]", "", error["text"])}, 200)
+    text = say_error({**error, "text": re.sub(r" \[type=.*\]", "", error["text"])}, 300)
     return text if text.endswith((".", "?", "!", "…")) else f"{text}."
 
 

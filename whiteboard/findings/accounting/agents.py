@@ -132,6 +132,37 @@ def middleware_names_unknown_tool(view: RunView) -> Iterator[Candidate]:
             yield Candidate(mistake_if(meant), ran[(meant or unguarded)[0]], text, node["middleware"])
 
 
+def override_discarded(view: RunView) -> Iterator[Candidate]:
+    for number, task in view.tasks if view.is_agent else ():
+        for wrapper in view.nodes[task["node"]].get("wrappers", ()):
+            if line := wrapper.get("discards_override"):
+                text = (
+                    f"The middleware {code(wrapper['name'])} calls request.override(...) and drops the result. That "
+                    "makes a new request and leaves the old one as it is, so pass it on: "
+                    "handler(request.override(...))."
+                )
+                yield Candidate("mistake", number, text, wrapper["name"], line=line)
+
+
+def model_never_called(view: RunView) -> Iterator[Candidate]:
+    """A limit that LangChain's own middleware keeps for a whole thread also stops each later turn."""
+    if (
+        not view.is_agent
+        or "model" in view.ran
+        or view.opening["kind"] != "input"
+        or "carried" not in view.opening
+    ):
+        return
+    for number, task in view.tasks:
+        node = view.nodes[task["node"]]
+        if "builtin" in node and dict(task.get("writes", ())).get("jump_to") == "end":
+            text = (
+                f"The middleware {code(node['middleware'])} ended this turn before the model was called. A "
+                "`thread_limit` counts every turn on the thread. For a limit on each turn, use `run_limit`."
+            )
+            yield Candidate("note", number, text, node["middleware"])
+
+
 def structured_response_missing(view: RunView) -> Iterator[Candidate]:
     """With a response_format, each model call that gives no structured response writes None."""
     if (

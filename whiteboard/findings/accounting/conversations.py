@@ -22,7 +22,7 @@ def removal_not_applied(view: RunView) -> Iterator[Candidate]:
                     "marker itself was stored. Only `add_messages` acts on it: declare the key as Annotated[list, "
                     "add_messages]."
                 )
-                yield Candidate("mistake", number, text, key, keys=[key])
+                yield Candidate("mistake", number, text, key, conversations=[key])
     for moment, task in view.tasks_with("inner"):
         for inner in view.inside(task) if "subgraph" in view.nodes[task["node"]] and "writes" in task else ():
             for key in (key for key, _ in task["writes"] if view.reducers[key] == "add_messages"):
@@ -84,7 +84,7 @@ def message_id_reused(view: RunView) -> Iterator[Candidate]:
                     merge.moment.number,
                     text,
                     merge.key,
-                    keys=[merge.key],
+                    conversations=[merge.key],
                 )
             held[new["id"]] = new
 
@@ -104,17 +104,23 @@ def reply_stored_as_human(view: RunView) -> Iterator[Candidate]:
             stored = message_text(stored) if tag(stored) == "message" else str(stored)
             replies = [call["reply"] for call in task.get("calls", ()) if "reply" in call]
             said = [(reply if isinstance(reply, str) else message_text(reply)).strip() for reply in replies]
-            if from_model := any(reply and reply in stored for reply in said):
+            from_model = any(reply and reply in stored for reply in said)
+            if task["node"] in view.tool_nodes:
+                what, fix = (
+                    "bare text",
+                    'Return ToolMessage(text, tool_call_id=request.tool_call["id"]) from the wrapper.',
+                )
+            elif from_model:
                 what, fix = "the text of the model's reply", "Return the AIMessage itself."
             elif "resumed" not in task and _ends_on_two_questions(view.final_board.get(key), stored):
                 what, fix = "bare text", "If it is a reply, return AIMessage(text)."
             else:
                 continue
             text = (
-                f"{sentence(view.who(task))} returned {what} for {code(key)}, and add_messages stores bare text as a "
-                f"HumanMessage, as if the user had said it. {fix}"
+                f"{sentence(view.who(task, as_node=True))} returned {what} for {code(key)}, and add_messages stores "
+                f"bare text as a HumanMessage, as if the user had said it. {fix}"
             )
-            yield Candidate(mistake_if(from_model), number, text, key, keys=[key])
+            yield Candidate(mistake_if(from_model), number, text, key, conversations=[key])
 
 
 def _ends_on_two_questions(conversation: Value, text: str) -> bool:
@@ -141,4 +147,4 @@ def history_sent_again(view: RunView) -> Iterator[Candidate]:
                 f"as {show(again[0], 40)}, so the history is there twice. The checkpointer keeps it: send only the "
                 "new message."
             )
-            yield Candidate("mistake", view.start, text, key, keys=[key])
+            yield Candidate("mistake", view.start, text, key, conversations=[key])

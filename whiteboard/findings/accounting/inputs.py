@@ -16,13 +16,22 @@ _NOTHING: tuple[Value, ...] = ([], {}, "", 0, None)
 def input_key_not_in_schema(view: RunView) -> Iterator[Candidate]:
     """A subgraph is handed more than it takes as a matter of course, and an input schema filters on purpose."""
     keys = [key for key in view.opening.get("dropped", ()) if key not in view.reducers]
-    if keys and view.outer is None:
-        meant = [close for key in keys if (close := respelt(key, view.reducers))]
-        text = (
-            f"The input's {codes(keys)} {'was' if len(keys) == 1 else 'were'} dropped, since the state has no such "
-            f"key. {spelling_fix(view, keys, meant)}"
+    if (
+        not keys or view.outer or "unanswered" in view.opening
+    ):  # it may be an answer, passed without its Command
+        return
+    meant = [close for key in keys if (close := respelt(key, view.reducers))]
+    fix, empty = spelling_fix(view, keys, meant), []
+    if view.is_agent and not view.opening_board.get("messages"):
+        fix, empty = (
+            'An agent takes its question as {"messages": [{"role": "user", "content": ...}]}.',
+            ["messages"],
         )
-        yield Candidate("note", view.start, text, keys[0], keys=[*keys, *meant])
+    text = (
+        f"The input's {codes(keys)} {'was' if len(keys) == 1 else 'were'} dropped, since the state has no such key. "
+        f"{fix}"
+    )
+    yield Candidate("note", view.start, text, keys[0], keys=[*keys, *meant], conversations=empty)
 
 
 def type_hint_hides_key(view: RunView) -> Iterator[Candidate]:

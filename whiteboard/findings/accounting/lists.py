@@ -32,7 +32,9 @@ def list_replaced(view: RunView) -> Iterator[Candidate]:
     for key, (step, old) in first.items():
         node, *others = dict.fromkeys(replacers[key])
         likewise = f" Later, {codes(others)} did the same." if others else ""
-        yield Candidate("note", step, _replaced(code(node), key, old, likewise), key, keys=[key])
+        yield Candidate(
+            "note", step, _replaced(code(node), key, old, likewise), key, keys=[key], conversations=[key]
+        )
 
 
 def _suspect_replacements(view: RunView) -> Iterator[tuple[Occurrence, Value]]:

@@ -11,6 +11,8 @@ from ..messages import calls_in, messages_in
 from ..run_view import RunView
 from ..wording import code, codes, sentence
 
+_REFUSALS = {"n", "no", "false", "cancel", "decline", "deny", "denied", "reject", "rejected"}
+
 
 def restart_instead_of_resume(view: RunView) -> Iterator[Candidate]:
     waiting = view.opening.get("abandoned")
@@ -43,7 +45,7 @@ def restart_instead_of_resume(view: RunView) -> Iterator[Candidate]:
         questions and questions == view.ending.get("interrupts") or view.repeats_input
     )
     yield Candidate(
-        mistake_if(got_nowhere or stranded), view.start, text, tuple(waiting), keys=list(stranded)
+        mistake_if(got_nowhere or stranded), view.start, text, tuple(waiting), conversations=list(stranded)
     )
 
 
@@ -161,6 +163,24 @@ def interrupt_swallowed(view: RunView) -> Iterator[Candidate]:
                 "clause around it caught that. Catch a narrower exception, or put `except GraphInterrupt: raise` first."
             )
             yield Candidate("mistake", number, text, task["node"], line=caught[0].get("line"))
+
+
+def answer_taken_as_yes(view: RunView) -> Iterator[Candidate]:
+    for number, task in view.tasks_and_calls:
+        for asked in task.get("asked", ()):
+            answer = asked.get("answer")
+            parts = answer.values() if isinstance(answer, dict) else [answer]
+            if (
+                "as_flag" in asked
+                and answer
+                and any(str(part).strip().lower() in _REFUSALS for part in parts)
+            ):
+                text = (
+                    f"{sentence(view.who(task))} only tests whether the answer from interrupt() is true, and the "
+                    f"resume value {show(answer, 40)} is true in Python, so it was taken as a yes. Resume with "
+                    "False, or compare the answer with what a yes looks like."
+                )
+                yield Candidate("mistake", number, text, task["node"], line=asked.get("line"))
 
 
 def answer_goes_to_other_question(view: RunView) -> Iterator[Candidate]:

@@ -136,10 +136,16 @@ def _meant_to_clear(view: RunView, merge: Merge) -> bool:
 def shorter_list_does_not_remove(view: RunView) -> Iterator[Candidate]:
     for merge in view.merges():
         if _is_selection(view, merge):
+            by_id = view.reducers[merge.key] == "add_messages"
+            fix = (
+                "To delete messages, return a RemoveMessage for each."
+                if by_id
+                else "To keep only those, wrap the list in Overwrite(...)."
+            )
             outcome = "nothing was removed" if merge.new == merge.old else "those are now there twice"
             text = (
-                f"{code(merge.node)} returned some of the items that {code(merge.key)} already had. Its reducer "
-                f"merges them with the old list, so {outcome}. To keep only those, wrap the list in Overwrite(...)."
+                f"{sentence(view.who(merge.task))} returned some of the items that {code(merge.key)} already had. "
+                f"Its reducer merges them with the old list, so {outcome}. {fix}"
             )
             yield Candidate("note", merge.moment.number, text, merge.key, keys=[merge.key])
 

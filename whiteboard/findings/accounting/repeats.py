@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ...codec import tag
 from ...schema import ANY_KEY, Value
 from ..finding import Candidate, Occurrence, grouped
-from ..messages import gist, is_conversation
+from ..messages import gist
 from ..run_view import Merge, RunView, contents_read, keys_written
 from ..wording import code, codes, it_or_them
 
@@ -49,7 +49,7 @@ def old_value_returned_to_reducer(view: RunView) -> Iterator[Candidate]:
                 step,
                 text,
                 keys[0],
-                keys=[key for key in keys if is_conversation(view.final_board.get(key))],
+                conversations=keys,
             )
 
 

@@ -70,12 +70,15 @@ def _unanswered(
         return None
     if following and following["role"] == "tool":
         step, answerer = next((pair for pair in later if _answers(pair[1])), tasks[0])
-        text = f"{code(answerer['node'])} left a call to {names} in {code(key)} without an answer. {_ANSWER_EACH}"
-        return Candidate("mistake", step, text, key)
+        text = (
+            f"{view.who(answerer, as_node=True)} left a call to {names} in {code(key)} without an answer. "
+            f"{_ANSWER_EACH}"
+        )
+        return Candidate("mistake", step, text, key, conversations=[key])
     asked, passed_by = f"{code(asker['node'])} asked for {names}", codes(_passed_by(view, later, key))
     if following:
         text = (
-            f"{asked}, and {passed_by or 'the run'} went on with {code(key)} though no result had come. Real models "
+            f"{asked}, and {passed_by or 'the run'} went on with {code(key)} though no result had come. Providers "
             f"refuse such a conversation. {_ANSWER_EACH}"
         )
     elif view.outer is None and view.ending["status"] == "finished":
@@ -83,7 +86,7 @@ def _unanswered(
         text = f"{asked}, and {ended} with no answer in {code(key)}. {_ANSWER_EACH}"
     else:
         return None
-    return Candidate(mistake_if(following), number, text, key)
+    return Candidate(mistake_if(following), number, text, key, conversations=[key])
 
 
 def _answers(task: Task) -> bool:
@@ -93,7 +96,7 @@ def _answers(task: Task) -> bool:
 def _passed_by(view: RunView, tasks: list[tuple[int, Task]], key: str) -> Iterator[str]:
     """The nodes that could have answered: those that read the conversation, up to the first that adds to it."""
     for _, task in tasks:
-        if key in keys_written(task) or key in view.own_reads(task["node"]):
+        if keys_written(task) & {key, "jump_to"} or key in view.own_reads(task["node"]):
             yield task["node"]
         if key in keys_written(task):
             return
@@ -212,3 +215,21 @@ def tool_not_registered(view: RunView) -> Iterator[Candidate]:
                 f"an error in place of a result. If that tool should exist, give it {where}."
             )
             yield Candidate(mistake_if(last_success <= number and view.is_over), number, text, name)
+
+
+def tool_result_not_read(view: RunView) -> Iterator[Candidate]:
+    """An edge from the tools to END says that this is meant. No edge at all may be an oversight."""
+    for task in view.last_tasks if view.ending["status"] == "finished" and not view.is_agent else ():
+        node = task["node"]
+        leads_on = (
+            "goto" in task
+            or view.routers_after(node)
+            or any(edge["source"] == node for edge in view.shape["edges"])
+        )
+        askers = [other["node"] for _, other in view.tasks if "calls" in other]
+        if node in view.tool_nodes and askers and not leads_on and _answers(task):
+            text = (
+                f"No edge leads on from {code(node)}, so the run ended on a ToolMessage that the model never saw. "
+                f'For the model to answer from it, add_edge("{node}", "{askers[-1]}").'
+            )
+            yield Candidate("note", view.placed.last, text, node)

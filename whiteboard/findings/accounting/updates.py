@@ -153,6 +153,8 @@ def _who(view: RunView, nodes: list[str]) -> str:
 def _return_instead(view: RunView, nodes: list[str], keys: list[str]) -> str:
     if view.tool_nodes.issuperset(nodes):
         return BY_COMMAND
+    if view.is_agent and "hook" not in view.nodes[nodes[0]]:
+        return "Return the change from a before_model or after_model hook."
     pairs = ", ".join(f'"{key}": ...' for key in keys)
     return f"Return {{{pairs}}} instead."
 

@@ -12,6 +12,8 @@ from .failure import Failure
 
 Explanation = Callable[[Failure], str | None]
 
+_OF_A_VALUE = ("ValidationError", "ZeroDivisionError")
+
 # The first that fits explains the error.
 _CERTAIN: tuple[Explanation, ...] = (
     caller.async_run_sync,
@@ -22,6 +24,7 @@ _CERTAIN: tuple[Explanation, ...] = (
     caller.context_missing,
     caller.store_missing,
     caller.context_accessed_wrongly,
+    tools.wrapper_returns_nothing,
     merges.node_returns_no_update,
     merges.clashing_writes,
     merges.removal_of_unknown_id,
@@ -90,4 +93,12 @@ def _led_to(cause: Candidate, failure: Failure, explained_as: str | None) -> boo
             return not explained_as and bool(failure.unset_keys)
     if failure.origin in ("model", "service"):
         return False
-    return not explained_as and cause.touches(failure.suspect_keys)
+    # An error that names no key follows from a bad value only if it is of the sort that a bad value causes.
+    may_follow = (
+        failure.is_slip
+        or failure.task is None
+        or failure.where == "router"
+        or failure.key in cause.keys
+        or failure.error["type"] in _OF_A_VALUE
+    )
+    return not explained_as and may_follow and cause.touches(failure.suspect_keys)

@@ -153,8 +153,8 @@ def resume_value_wrong(failure: Failure) -> str | None:
     asked, given = failure.last_question, answers_given(failure.view.top.run)
     if asked and "answer" not in asked and given and failure.error["type"] == "ValidationError":
         return (
-            f"{failure.who} called interrupt() with a `response_schema`, and the resume value {show(given[0], 50)} "
-            f"does not fit it: {failure.said} Resume with a value that does."
+            f"{failure.who} waits at an interrupt() that has a `response_schema`, and the resume value "
+            f"{show(given[0], 50)} does not fit it: {failure.said} Resume with a value that does."
         )
     if (
         not asked

@@ -124,7 +124,10 @@ class Failure:
         board = self.view.final_board
         declared = sorted(self.suspect_keys & self.view.reducers.keys())
         if self.says("NoneType"):  # state.get(key) gave None, or a field's default did
-            return [key for key in declared if board.get(key) is None]
+            own = self.view.reads(self.node) if self.route else self.view.own_reads(self.node)
+            return [
+                key for key in declared if board.get(key) is None and key in own and self.origin != "library"
+            ]
         return [key for key in declared if key == self.key and key not in board]
 
     def writers(self, key: str) -> list[Task]:

@@ -22,6 +22,23 @@ def tool_node_finds_no_messages(failure: Failure) -> str | None:
     return f'{opening} The conversation is in {code(others[0])}, so use ToolNode(tools, messages_key="{others[0]}").'
 
 
+def wrapper_returns_nothing(failure: Failure) -> str | None:
+    view = failure.view
+    wrappers = [
+        (task["node"], wrapper)
+        for task in view.last_tasks
+        for wrapper in view.nodes[task["node"]].get("wrappers", ())
+    ]
+    for node, wrapper in wrappers if failure.says("NoneType") else ():
+        if "returns_nothing" in wrapper:
+            hook = "wrap_tool_call" if node in view.tool_nodes else "wrap_model_call"
+            return (
+                f"The middleware {code(wrapper['name'])} returned None from {code(hook)}. It must return the result: "
+                "return handler(request)."
+            )
+    return None
+
+
 def tool_argument_not_injected(failure: Failure) -> str | None:
     if failure.origin != "library" or failure.node in failure.view.tool_nodes:
         return None

@@ -399,13 +399,61 @@ def system_prompt_written_as_a_template():
     )
 
 
-@faulty("tool-result-without-call", "ToolMessage start_on", involved="model")
+@faulty("tool-result-without-call", "latest ToolMessage start_on", involved="model")
 def wrapper_sends_only_the_last_message():
     @wrap_model_call
     def latest(request, handler):
         return handler(request.override(messages=request.messages[-1:]))
 
     return calls(agent([call_tool("stock", item="tea"), "Three."], middleware=[latest]), ask())
+
+
+@faulty("wrapper-returns-nothing", "audit wrap_model_call")
+def wrapper_forgets_to_return():
+    @wrap_model_call
+    def audit(request, handler):
+        handler(request)
+
+    return calls(agent(["Hi."], middleware=[audit]), ask())
+
+
+@noted("reply-stored-as-human", "deny ToolMessage", involved="tools model")
+def wrapper_answers_with_bare_text(fixed=False):
+    @wrap_tool_call
+    def deny(request, handler):
+        return ToolMessage("No.", tool_call_id=request.tool_call["id"]) if fixed else "No."
+
+    return calls(agent([call_tool("stock", item="tea"), "Sorry."], middleware=[deny]), ask())
+
+
+@faulty("override-discarded", "Rules override")
+def result_of_override_not_used():
+    class Rules(AgentMiddleware):
+        def wrap_model_call(self, request, handler):
+            request.override(messages=list(request.messages))
+            return handler(request)
+
+    return calls(agent(["Hi."], middleware=[Rules()]), ask())
+
+
+@noted("model-never-called", "ModelCallLimitMiddleware thread_limit")
+def limit_for_the_thread_meant_for_a_turn(fixed=False):
+    limit = ModelCallLimitMiddleware(**{"run_limit" if fixed else "thread_limit": 1})
+    return calls(agent(["Hi.", "Bye."], middleware=[limit]), ask(), ask("Bye"))
+
+
+@noted("shorter-list-does-not-remove", "window RemoveMessage")
+def hook_trims_by_slicing():
+    @before_model
+    def window(state, runtime):
+        return {"messages": state["messages"][-1:]}
+
+    return calls(agent(["Hi.", "Bye."], middleware=[window]), ask(), ask("Bye"))
+
+
+@faulty("input-key-not-in-schema", "input messages")
+def question_under_another_key():
+    return calls(agent(["Hi."]), {"input": "Hello"})
 
 
 def team(first, replies):

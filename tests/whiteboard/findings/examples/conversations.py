@@ -139,6 +139,13 @@ def reply_rebuilt_without_its_calls(fixed=False):
     return run(builder.add_conditional_edges("talk", tools_condition), ask())
 
 
+@noted("tool-result-not-read", "tools talk")
+def no_edge_back_from_the_tools(fixed=False):
+    talk = chat(replies=[asks_for("weather", city="Oslo"), "Sun."])
+    builder = wire(MessagesState, "START talk, tools" + " talk" * fixed, talk=talk, tools=ToolNode([weather]))
+    return run(builder.add_conditional_edges("talk", tools_condition), ask())
+
+
 @noted("message-id-reused", "talk id")
 def every_reply_has_the_same_id(fixed=False):
     return calls(

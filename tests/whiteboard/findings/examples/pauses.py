@@ -237,6 +237,23 @@ def answer_of_another_shape(fixed=False):
     return calls(graph, Command(resume={"ok": True}))
 
 
+@faulty("answer-taken-as-yes", "ship resume")
+def refusal_as_text(fixed=False):
+    def ship(state):
+        approved = interrupt("Ship it?")
+        if not approved:
+            return {}
+        return {"answers": ["shipped"]}
+
+    return calls(saved("START ship", ship), {}, Command(resume=False if fixed else "no"))
+
+
+@ordinary
+def refusal_that_is_compared():
+    ship = lambda s: {"answers": ["shipped"] if interrupt("Ship it?") == "yes" else []}  # noqa: E731
+    return calls(saved("START ship", ship=ship), {}, Command(resume="no"))
+
+
 @faulty("resume-value-empty", "resume None")
 def resumed_with_none():
     return calls(saved("START confirm", confirm), {}, Command(resume=None))
