@@ -35,11 +35,13 @@ class Step:
         ]
 
     @property
-    def board(self) -> dict[str, Any]:
+    def state(self) -> dict[str, Any]:
         """The state after the step, as a fresh copy."""
         board = {key: decode(value) for key, value in self._boards.after(self._rounds).items()}
         # A schema without keys of its own, such as StateGraph(dict), keeps the whole state under one name.
         return board["__root__"] if isinstance(board.get("__root__"), dict) else board
+
+    board = state
 
     def __repr__(self) -> str:
         return f"<step {self.number}: {', '.join(self.nodes)}>"

@@ -53,7 +53,7 @@ def test_calls_at_the_same_time_get_a_trace_each():
     with recording() as traces:
         results = GRAPH.batch([{"value": n} for n in range(4)]) + asyncio.run(together())
     assert sorted((trace.result for trace in traces), key=lambda state: state["value"]) == results
-    assert all(trace.steps[-1].board == trace.result for trace in traces)
+    assert all(trace.steps[-1].state == trace.result for trace in traces)
 
 
 def test_other_runs_are_left_alone_and_langgraph_is_put_back():
