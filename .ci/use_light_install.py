@@ -33,7 +33,7 @@ assert repr(whiteboard.load("run.json")) == repr(trace)
 panels = {
     "widget": trace.widget,
     "explore": lambda: whiteboard.explore(lambda total: trace, total=(1, 9)),
-    "debug": lambda: whiteboard.debug(graph, {"total": 10}),
+    "debug": lambda: whiteboard.debug(graph, {"total": 10})._ipython_display_(),
 }
 for name, open_panel in panels.items():
     try:
