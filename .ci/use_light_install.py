@@ -1,5 +1,6 @@
 """What .ci/light-install runs, in an environment that has the whiteboard and neither the course nor Jupyter."""
 
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TypedDict
@@ -13,7 +14,9 @@ class State(TypedDict):
     total: int
 
 
-assert not any(map(find_spec, ("course_lib", "IPython", "ipywidgets", "langchain"))), "the install is not light"
+assert not any(map(find_spec, ("course_lib", "IPython", "ipywidgets", "langchain"))), (
+    "the install is not light"
+)
 assert "site-packages" in whiteboard.__file__
 
 builder = StateGraph(State).add_node("add_tax", lambda state: {"total": 12, "totl": 0})
@@ -33,7 +36,10 @@ assert repr(whiteboard.load("run.json")) == repr(trace)
 panels = {
     "widget": trace.widget,
     "explore": lambda: whiteboard.explore(lambda total: trace, total=(1, 9)),
-    "debug": lambda: whiteboard.debug(graph, {"total": 10})._ipython_display_(),
+    "panel": whiteboard.panel,
+    "debug": lambda: import_module(
+        "whiteboard.debugger.panel"
+    ),  # which a session does once a kernel shows it
 }
 for name, open_panel in panels.items():
     try:

@@ -103,6 +103,18 @@ def test_structured_output(provider, text, cut_off, expected):
                 model.with_structured_output(Verdict).invoke("Hi")
 
 
+def test_a_streamed_reply_that_is_off_the_list_reaches_include_raw():
+    def event(delta, finish_reason=None):
+        choice = {"index": 0, "delta": delta, "finish_reason": finish_reason}
+        return f"data: {json.dumps({'id': '1', 'object': 'chat.completion.chunk', 'choices': [choice]})}\n\n"
+
+    events = event({"role": "assistant", "content": '{"label": '}) + event({"content": '"maybe"}'}, "stop")
+    with stand_in(lambda request: (200, "text/event-stream", events)) as host:
+        choose("openai", host)
+        [result] = get_model().with_structured_output(Verdict, include_raw=True).stream("Hi")
+    assert (result["raw"].text, result["parsed"]) == ('{"label": "maybe"}', None)
+
+
 @both
 def test_the_request_is_the_one_that_the_providers_package_sends_for_json_schema(provider):
     requests = []
