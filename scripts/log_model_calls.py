@@ -16,8 +16,8 @@ class _ModelLog(BaseCallbackHandler):
         self.offered_tools: dict[UUID, bool] = {}
 
     def on_chat_model_start(self, *_: Any, run_id: UUID, **details: Any) -> None:
-        # Some cells build a fake themselves, to order a failure.
-        if not details["metadata"].get("ls_model_name", "").startswith("fake"):
+        # Some cells build a fake or a ScriptedModel themselves, to order a reply or a failure.
+        if not details["metadata"].get("ls_model_name", "").startswith(("fake", "scripted")):
             self.offered_tools[run_id] = bool(details["invocation_params"].get("tools"))
 
     def on_llm_end(self, response: LLMResult, *, run_id: UUID, **_: Any) -> None:

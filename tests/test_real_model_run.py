@@ -15,12 +15,12 @@ SCRIPT = Path(__file__).parents[1] / "scripts" / "run_on_real_model.py"
 SET_UP = """
 from contextlib import suppress
 from langgraph.graph import START, StateGraph
-from course_lib.models import get_model
+from course_lib.models import ScriptedModel, get_model
 from course_lib.services.stockroom import check_stock
 from whiteboard import record
 """
 CELLS = {
-    "good": "get_model().invoke('Hi'), get_model().bind_tools([check_stock]).invoke('Hi')",
+    "good": "ScriptedModel(['Not counted']).invoke('Hi'), get_model().invoke('Hi'), get_model().bind_tools([check_stock]).invoke('Hi')",
     "failed_run": "record(StateGraph(dict).add_node('a', lambda s: 1 / 0).add_edge(START, 'a').compile(), {})",
     "hidden_fault": "with suppress(Exception): get_model().invoke('crash')",
     "no_run": "None",
