@@ -61,7 +61,7 @@ def test_a_pause_survives_a_restart_and_a_second_yes_pays_nothing(refund, paid, 
         assert paid == ([] if turn is ASK else [("ada", 24)])
 
 
-def test_tool_node_also_pays_three_times_for_two_approvals(paid):
+def test_two_approvals_inside_a_tool_pay_three_times_in_a_tool_node_and_twice_in_create_agent(paid):
     @tool
     def refund(amount: int) -> str:
         """Refund an amount."""
@@ -73,6 +73,12 @@ def test_tool_node_also_pays_three_times_for_two_approvals(paid):
     for turn in [ASK, Command(resume="yes"), Command(resume="yes")]:
         agent.invoke(turn, THREAD)
     assert len(paid) == 3
+
+    paid.clear()
+    agent = create_agent(asks_for(24, 39), [refund], checkpointer=InMemorySaver())
+    for pause in agent.invoke(ASK, THREAD)["__interrupt__"]:
+        agent.invoke(Command(resume={pause.id: "yes"}), THREAD)
+    assert sorted(paid) == [24, 39]
 
 
 def test_the_context_is_not_kept_for_the_resume(refund):

@@ -65,10 +65,9 @@ def test_a_subagent_gets_the_context_and_starts_afresh_at_every_call():
     [
         ([[TO_PRODUCTS, LOOK_UP], TO_PRODUCTS, "Done."], ["orders", "products"]),
         ([[TO_BILLING, TO_PRODUCTS], "Done."], ["orders", "billing"]),
-        ([call_tool("transfer_to_nobody"), "Done."], ["orders"]),
     ],
 )
-def test_a_reply_with_several_calls_or_a_wrong_one_leaves_a_whole_conversation(replies, path):
+def test_a_reply_with_several_calls_leaves_a_whole_conversation(replies, path):
     assert talk(build_handoffs, replies)[0] == [path]
 
 

@@ -73,7 +73,7 @@ def build_handoffs(
         others = [other for other in departments if other is not department]
         tools = [*department.tools, *(handoff_to(other, max_handoffs) for other in others)]
         agent = make_agent(model, department.name, tools, [hand_off_alone])
-        exits = (*(other.name for other in others), "give_up", END)
+        exits = (*(other.name for other in others), "give_up")
         builder.add_node(department.name, agent, destinations=exits)
     builder.add_node("give_up", give_up)
     builder.add_conditional_edges(START, who_spoke_last, names)

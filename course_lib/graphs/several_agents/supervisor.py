@@ -31,7 +31,7 @@ def build_supervisor(
 ) -> CompiledStateGraph:
     transfers = [handoff_to(department, max_handoffs) for department in departments]
     supervisor = make_agent(model, "supervisor", transfers, [hand_off_alone])
-    exits = (*(department.name for department in departments), "give_up", END)
+    exits = (*(department.name for department in departments), "give_up")
 
     builder = StateGraph(MessagesState)
     builder.add_node("supervisor", supervisor, destinations=exits)
