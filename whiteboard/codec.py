@@ -51,7 +51,7 @@ class Memory:
     """What `encode` has met on one timeline, so that a message or a large value is encoded and held once."""
 
     # By a message's id or text: its fields as they were, and its encoding.
-    messages: dict[Any, tuple[dict[str, Any], Value]] = dataclasses.field(default_factory=dict)
+    messages: dict[str, tuple[dict[str, Any], Value]] = dataclasses.field(default_factory=dict)
     large: dict[str | bytes, Value] = dataclasses.field(default_factory=dict)
     secrets: set[str] = dataclasses.field(default_factory=set)  # the texts of those that it has left out
 
@@ -94,12 +94,37 @@ def encode(value: Any, inside: Any = None) -> Value:
     kind = type(value)
     if kind is int and abs(value) <= _LARGEST_EXACT_INTEGER or kind is str and len(value) <= MAX_CHARACTERS:
         return value
-    return _Encoder({id(inside)} if inside is not None else set(), _MEMORY.get() or Memory()).encode(value)
+    memory = _MEMORY.get() or Memory()
+    if kind is list and len(value) <= MAX_ITEMS and len(known := _known_start(value, memory)) == len(value):
+        return known
+    return _Encoder({id(inside)} if inside is not None else set(), memory).encode(value)
 
 
-def encode_each(values: Iterable[Any]) -> list[Value]:
+def encode_each(values: list[Any]) -> list[Value]:
     """With no limit on how many there are, as for the messages of a prompt."""
-    return list(map(_Encoder(set(), _MEMORY.get() or Memory()).encode, values))
+    memory = _MEMORY.get() or Memory()
+    known = _known_start(values, memory)
+    return known + list(map(_Encoder(set(), memory).encode, values[len(known) :]))
+
+
+def _known_start(values: Iterable[Any], memory: Memory) -> list[Value]:
+    """The encodings of the messages that `values` starts with, as far as they were met before just as they are.
+
+    A conversation passes through here on every step, so this loop calls no function of ours.
+    """
+    found, messages = [], memory.messages
+    try:
+        for value in values:
+            if type(value) not in _MESSAGE_TYPES:
+                break
+            own = value.__dict__
+            fields, plain = messages[own["id"] or own["content"]]
+            if fields != own:
+                break
+            found.append(plain)
+    except Exception:  # it is new, or holds an artifact, such as an array, that cannot be compared
+        pass
+    return found
 
 
 def describe(value: Any) -> str:
@@ -128,10 +153,6 @@ def _opaque(value: Any) -> Value:
     return plain
 
 
-def _message_key(own: dict[str, Any]) -> Any:
-    return own["id"] or (own["content"] if type(own["content"]) is str else None)
-
-
 def _bytes(value: bytes | bytearray) -> Value:
     if len(value) <= _LONG:
         return _opaque(value)
@@ -153,8 +174,9 @@ class _Encoder:
         kind = type(value)
         if value is None or kind is bool or kind is str and len(value) <= _LONG:
             return value
-        if kind in _MESSAGE_TYPES and (known := self._known_message(value.__dict__)):
-            return known
+        if kind in _MESSAGE_TYPES:
+            known = _known_start((value,), self.memory)
+            return known[0] if known else self._nested(value)
         if kind is list or kind is dict:
             return self._nested(value) if value else kind()
         if isinstance(value, str):
@@ -184,9 +206,9 @@ class _Encoder:
             self.ancestors.discard(id(value))
 
     def _compound(self, value: Any) -> Value:
-        if isinstance(value, (list, tuple, set, frozenset, deque, dict)):
+        if isinstance(value, (list, dict, tuple, set, frozenset, deque)):
             return self._container(value)
-        if isinstance(value, BaseMessage):
+        if type(value) in _MESSAGE_TYPES or isinstance(value, BaseMessage):
             outer, self.in_message = self.in_message, True
             plain, self.in_message = self._message(value), outer
             return plain
@@ -231,13 +253,6 @@ class _Encoder:
         if (whole := bytes(value)) not in self.memory.large:
             self.memory.large[whole] = _bytes(whole)
         return self.memory.large[whole]
-
-    def _known_message(self, own: dict[str, Any]) -> Value:
-        known = self.memory.messages.get(_message_key(own))
-        try:
-            return known[1] if known and known[0] == own else None
-        except Exception:  # an artifact, such as an array, that cannot be compared
-            return None
 
     def _container(self, value: Any) -> Value:
         room = max(0, min(len(value), MAX_ITEMS, self.parts_left))
@@ -285,5 +300,6 @@ class _Encoder:
             plain["extra"] = extra
         if fields.get("artifact") is not None:
             plain["extra"] = extra | {"artifact": self.encode(own["artifact"])}
-        self.memory.messages[_message_key(own)] = fields, plain
+        if type(key := own["id"] or own["content"]) is str:
+            self.memory.messages[key] = fields, plain
         return plain

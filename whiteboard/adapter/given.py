@@ -61,7 +61,8 @@ class Given:
         return self.fields.get(key, _ABSENT) is value
 
     def assigned(self) -> list[str]:
-        return [str(key) for key, value in list(fields_of(self.state).items()) if not self.holds(key, value)]
+        now, held = list(fields_of(self.state).items()), self.fields.get
+        return [str(key) for key, value in now if held(key, _ABSENT) is not value]
 
     def resized(self) -> list[str]:
         return [str(key) for key, size in self.sizes.items() if len(self.fields[key]) != size]
