@@ -109,7 +109,7 @@ def lab(_shared_lab):
 
 @pytest.fixture(scope="package")
 def _shared_firefox(tmp_path_factory):
-    pytest.importorskip("marionette_driver", reason="Firefox's driver comes with the test extra")
+    pytest.importorskip("marionette_driver", reason="Firefox's driver comes with the dev extra")
     from tests.browser.firefox import running
 
     found = CHOSEN_FIREFOX or on_path(["firefox-esr", "firefox"])

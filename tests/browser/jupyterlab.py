@@ -21,6 +21,7 @@ SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false"},
     "docmanager-extension/plugin": {"autosave": False},
 }
+KERNEL_GONE = ("Comm not found", "model not found")  # JupyterLab logs these of any widget
 CURRENT = "jupyterapp.shell.currentWidget"
 
 
@@ -99,6 +100,7 @@ class Lab:
     def reset(self):
         self.close_notebooks()
         self.theme("Light")
+        self.page.errors[:] = [it for it in self.page.errors if not any(words in it for words in KERNEL_GONE)]
 
 
 class Notebook:

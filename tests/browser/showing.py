@@ -22,6 +22,17 @@ CLIPPED = """player => {
 }"""
 SMALLEST_BOARD_TYPE = """player => Math.min(...[...player.shadowRoot.querySelectorAll(".board *")]
   .map((element) => parseFloat(getComputedStyle(element).fontSize)))"""
+SMALLEST_TYPE = """player => Math.min(...[...player.shadowRoot.querySelectorAll(".frame *")]
+  .filter((it) => it.checkVisibility() && [...it.childNodes].some((node) => node.data?.trim()))
+  .map((it) => parseFloat(getComputedStyle(it).fontSize) * (it.getScreenCTM?.().a ?? 1)))"""
+
+
+def at_every_position(player, measure):
+    """What a JavaScript function of the player gives at each position."""
+    return player.evaluate(f"""player => Array.from({{ length: player.positions }}, (_, position) => {{
+      player.position = position;
+      return ({measure})(player);
+    }})""")
 
 
 def html_of(shown):

@@ -12,8 +12,7 @@ GRAPH = """
 import pathlib, time, ipywidgets
 from typing import TypedDict
 from langgraph.graph import START, StateGraph
-from whiteboard import explore, predict, record
-from whiteboard.display.panels import chat_box, panel
+from whiteboard import chat_box, explore, panel, predict, record
 
 class State(TypedDict):
     word: str
@@ -131,7 +130,7 @@ def test_without_its_kernel_a_panel_shows_its_last_run_and_says_how_to_bring_the
     def use_the_panels(word):
         notebook.run_all()
         for output, copy in zip(outputs[1:3], copies[1:3], strict=True):
-            live(output).locator("input").fill(word)
+            live(output).locator("input[type=text]").fill(word)
             lab.page.keyboard.press("Enter")
             expect(copy).to_contain_text(f"{word}!")
         expect(lab.page.locator(".whiteboard-saved:visible")).to_have_count(0)
@@ -164,7 +163,6 @@ def test_without_its_kernel_a_panel_shows_its_last_run_and_says_how_to_bring_the
     expect(panel.locator("pre")).to_contain_text('"second!"')
     expect(panel.locator("img")).to_be_visible()
     assert not any(words in panel.inner_text() for words in ("widget", "Box(", "display:"))
-    lab.page.errors[:] = [error for error in lab.page.errors if "model not found" not in error]
 
 
 def brightness(locator):

@@ -6,6 +6,7 @@ from langgraph.graph import START, StateGraph
 from tests.browser.showing import expect, go, lit, position_of, row, show
 from tests.whiteboard.display import runs
 from whiteboard import draw, record
+from whiteboard.display.trace_player import TracePlayer
 
 
 def test_a_saved_page_opens_on_the_input_and_asks_for_nothing_else(page, tmp_path):
@@ -158,6 +159,35 @@ def test_printing_shows_the_final_board(tab):
     expect(row(player, "value")).to_contain_text("Within 30 days.")
     tab.emulate_media(media="screen")
     expect(row(player, "value")).to_contain_text("not set")
+
+
+@pytest.mark.parametrize("fault", ["when it opens", "in a later step"])
+def test_a_fault_in_the_script_leaves_the_transcript(tab, fault):
+    class Broken(TracePlayer):
+        def payload(self):
+            payload = super().payload()
+            step = payload["trace"]["runs"][0]["steps"][1]
+            step.update({"tasks": None} if fault == "when it opens" else {"say": None})
+            return payload
+
+    player = show(tab, Broken(runs.loop()))
+    go(player, 2)
+    expect(player.locator(".fault")).to_contain_text("This is a fault in the whiteboard, not in your graph.")
+    expect(player.locator("pre", has_text="Step 4: answer")).to_be_visible()
+    assert len(tab.errors) == 1
+    tab.errors.clear()
+
+
+def test_on_a_phone_a_model_call_opens_in_sight_and_no_key_breaks_in_mid_word(tab):
+    tab.set_viewport_size({"width": 400, "height": 500})
+    player = show(tab, runs.chat(), "margin-bottom:900px")
+    go(player, 3)
+    link = player.get_by_role("button", name="call to")
+    link.evaluate("link => link.scrollIntoView({ block: 'center' })")
+    link.click()
+    expect(player.get_by_role("dialog")).to_be_in_viewport(ratio=0.95)
+    unset = show(tab, runs.loop(), "width:150px").locator(".unset").first
+    assert unset.evaluate("words => words.getClientRects().length") == 1
 
 
 def test_a_forged_value_cannot_pass_for_attributes(tab):

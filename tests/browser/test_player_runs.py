@@ -1,13 +1,19 @@
 """What the player says about each thing that LangGraph can do."""
 
 import json
+from enum import Enum
 
+from langchain.agents import create_agent
 from langchain_core.language_models import GenericFakeChatModel
+from langchain_core.messages import AIMessage
+from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
-from langgraph.graph import START, StateGraph
-from langgraph.types import Overwrite
+from langgraph.func import task
+from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.types import Command, Overwrite, Send, interrupt
 
-from tests.browser.showing import expect, go, html_of, lit, position_of, row, show
+from course_lib.models import ScriptedModel, call_tool
+from tests.browser.showing import SMALLEST_TYPE, expect, go, html_of, lit, position_of, row, show
 from tests.whiteboard.display import runs
 from whiteboard import draw, record
 
@@ -108,6 +114,10 @@ def test_retries_cache_hits_dropped_keys_and_failures_show_on_their_steps(tab):
     go(player, 3)
     expect(row(player, "cuont")).to_contain_text("dropped")
     expect(player.locator(".notice.mistake")).to_contain_text("cuont")
+    finding = next(it for it in runs.troubled().findings if it.step == 3)
+    expect(player.locator(".notice.mistake b")).to_have_text(f"Mistake ({finding.kind}).")
+    go(player, 4)
+    expect(player.locator(".line-of-code")).to_contain_text("1 // 0")
 
 
 def test_clashing_writes_show_the_exception_beside_the_finding(tab):
@@ -185,3 +195,101 @@ def test_in_a_panel_a_new_run_opens_where_the_last_one_was(tab):
         go(player, position)
         player.evaluate("(player, html) => { player.parentNode.innerHTML = html; }", html_of(runs.loop(cap)))
         assert position_of(player) == expected
+
+
+THREAD = {"configurable": {"thread_id": "ada-7"}}
+
+
+def test_one_of_three_workers_pauses_and_its_answer_stands_beside_its_question(tab):
+    builder = StateGraph(runs.State)
+    builder.add_node("worker", lambda job: {"log": [interrupt("Ship 1?") if job == 1 else "shipped"]})
+    builder.add_conditional_edges(START, lambda state: [Send("worker", n) for n in range(3)], ["worker"])
+    graph = builder.compile(InMemorySaver())
+    paused = record(graph, {"log": []}, THREAD)
+    asked = paused.result["__interrupt__"][0].id
+    player = show(tab, record(graph, Command(resume={asked: "yes"}), THREAD, after=paused))
+    go(player, 1)
+    expect(player.locator(".node.now .badge")).to_have_text("1 of 3 paused")
+    expect(player.locator(".board > .heading")).to_contain_text("thread ada-7")
+    go(player, 2)
+    expect(player.locator(".cards")).to_contain_text('asked "Ship 1?"answer "yes"')
+    expect(player.locator(".frame")).not_to_contain_text(asked[:8])
+
+
+def test_middleware_shows_as_hooks_and_what_a_wrapper_changed_can_be_seen(tab):
+    trace = runs.guarded_agent()
+    numbers = {node: step.number for step in reversed(trace.steps) for node in step.nodes}
+    player = show(tab, trace, "width:850px")
+    assert player.locator(".hook").all_text_contents() == ["before_model", "after_model"]
+    assert player.evaluate(SMALLEST_TYPE) >= 11
+    go(player, numbers["ToolCallLimitMiddleware.after_model"])
+    assert lit(player) == ["ToolCallLimit"]
+    go(player, numbers["tools"])
+    expect(player.locator(".card")).to_contain_text("given refund(amount=90)")
+    expect(player.locator(".card")).to_contain_text("refund ran 2 times: returned, returned")
+    expect(player.locator(".remark")).to_contain_text("refund(amount=20)")
+    go(player, numbers["model"])
+    player.get_by_role("button", name="call to").click()
+    expect(player.locator(".sheet .system")).to_contain_text("Be kind.not in the state's messages")
+    expect(player.locator(".left-out .bubble")).to_have_text("Good morning.")
+
+
+def test_a_node_that_an_edit_stood_in_for_is_marked_as_skipped(tab):
+    graph = runs.line(*map(runs.note, "abc"), checkpointer=InMemorySaver(), interrupt_before=["b"])
+    paused = record(graph, {"log": []}, THREAD)
+    graph.update_state(THREAD, {"count": 1}, as_node="b")
+    player = show(tab, record(graph, None, THREAD, after=paused))
+    go(player, 2)
+    assert (lit(player), player.locator(".node.skipped").all_text_contents()) == (["c", "END"], ["bskipped"])
+
+
+def test_an_invalid_tool_call_and_an_update_that_is_no_dict_are_told(tab):
+    broken = {"name": "save", "args": '{"text": ', "id": "1", "error": None}
+    graph = runs.line(
+        ("model", lambda state: {"messages": [AIMessage("", invalid_tool_calls=[broken])]}),
+        ("tools", lambda state: Command(update=[AIMessage("Saved.")])),
+        state=MessagesState,
+    )
+    player = show(tab, record(graph, {"messages": []}))
+    go(player, 1)
+    expect(player.locator(".bubble")).to_have_text('invalid call save with {"text": ')
+    go(player, 2)
+    expect(player.locator(".row.refused")).to_contain_text("dropped: not a dict of keys")
+    expect(player.locator(".floor")).not_to_contain_text("whole state")
+
+
+def test_a_tools_goto_and_a_lost_handoff_are_told(tab):
+    def handoff(target):
+        command = Command(goto=target, graph=Command.PARENT)
+        return tool(f"to_{target}", description="Hand over.")(lambda: command)
+
+    model = ScriptedModel([[call_tool("to_sales"), call_tool("to_billing")]])
+    builder = StateGraph(MessagesState).add_node(
+        "desk", create_agent(model, [handoff("sales"), handoff("billing")])
+    )
+    builder.add_node("sales", lambda state: {}).add_node("billing", lambda state: {}).add_edge(START, "desk")
+    player = show(tab, record(builder.compile(), {"messages": [("user", "Hello")]}))
+    go(player, 1)
+    expect(player.locator(".remark")).to_contain_text("was lost")
+    player.get_by_role("button", name="Step inside desk").click()
+    tab.keyboard.press("End")
+    expect(player.locator(".cards")).to_contain_text("goto")
+
+
+def test_enum_names_and_a_task_inside_a_node_display(tab):
+    Name = Enum("Name", {"FIRST": "first"}, type=str)
+
+    @task
+    def double(number):
+        return number * 2
+
+    graph = runs.line((Name.FIRST, lambda state: {"count": double(2).result()}))
+    player = show(tab, record(graph, {}))
+    go(player, 1)
+    assert set(lit(player)) == {"first", "double", "END"}
+    expect(player.locator(".card").last).to_contain_text("given 2returned 4")
+
+
+def test_an_unfinished_builder_is_drawn_with_its_gaps_marked(tab):
+    picture = show(tab, draw(StateGraph(runs.State).add_node(*runs.note("a")).add_edge("a", "later")))
+    expect(picture.locator(".node.waiting")).to_have_text("laternot added")

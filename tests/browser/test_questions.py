@@ -1,10 +1,10 @@
-"""Predictions, quizzes and comparisons, with no kernel."""
+"""Predictions, quizzes and pickers, with no kernel."""
 
 import pytest
 
 from tests.browser.showing import expect, go, lit, on_a_slide, position_of, row, show
 from tests.whiteboard.display import runs
-from whiteboard import compare, predict
+from whiteboard import compare, predict, record
 from whiteboard.display.quiz import Option, Question, Quiz
 
 QUIZ = Quiz(
@@ -51,22 +51,54 @@ def test_a_parallel_step_needs_every_node(tab, picks, verdict):
     expect(player.locator(".ask")).to_contain_text(verdict)
 
 
-@pytest.mark.parametrize(
-    ("step", "key", "guess", "verdict"),
-    [
-        (2, "log", "['searched', 'rewrote']", "Right"),
-        (2, "log", "Searched,rewrote", "Right"),
-        (2, "log", "rewrote", "Not quite"),
-        (3, "count", " 2.0", "Right"),
-        (3, "count", "1", "Not quite"),
-        (2, "question", '"refund"', "Right"),
-    ],
-)
-def test_a_short_value_is_typed(tab, step, key, guess, verdict):
-    player = show(tab, predict(runs.loop(), step, key))
-    player.get_by_role("textbox").press_sequentially(guess)
-    tab.keyboard.press("Enter")
-    expect(player.locator(".ask")).to_contain_text(verdict)
+# The value before and after the step; then guesses that are right, wrong, and too like the answer to call.
+GUESSES = [
+    (
+        (8, 32),
+        ["32", " 32.0", "$32", "32 €", "32 dollars", "32.", "`32`", "'32'", "value = 32", "Value: $32.00.", "it is 32",
+         'state["value"] == 32', "{'value': 32}", '{"count": 1, "value": 32, "log": []}', "State(value=32)"],
+        ["8", "-32", "3.2", "320", "32.5", "count = 3", "No change", '{"value": 8}'],
+        ["about 32", "32 mugs", "count = 32"],
+    ),
+    ((0, 1200.5), ["1,200.50", "£1200.5"], ["1200"], []),
+    ((0, 0.1 + 0.2), ["0.3"], ["0.31"], []),
+    ((1, 2), ["two"], ["one"], []),
+    ((2, 2), ["2", "no change."], ["3"], []),
+    ((None, False), ["false", "No", "value is False."], ["None", "True"], []),
+    (
+        ("Hi", "Hello, Ada!"),
+        ["Hello, Ada!", "“hello,  ada!”", '"Hello, Ada!".', '{"value": "Hello, Ada!"}', "value = 'Hello, Ada!'"],
+        ["Hi", "Hello", "Hi Hello, Ada!"],
+        ["Hello Ada"],
+    ),
+    (("", "It's done."), ["It's done", "it’s done."], ["done"], []),
+    (("ada", "ADA"), ["ADA", "Ada"], ["ada"], []),
+    (("x", ""), ['""', "empty"], ["x"], []),
+    (
+        (["a"], ["a", "b, c"]),
+        ["['a', 'b, c']", 'A,"b, c"', '{"value": ["a", "b, c"]}', 'value: ["a", "b, c"].'],
+        ["a", '["b, c", "a"]', "[]"],
+        ["a b c"],
+    ),
+    (([1], [1, 2, 3]), ["1, 2 and 3", "(1,2,3)"], ["[1, 2]", "[1, 2, 3, 3]"], []),
+    (([1], []), ["[]", "an empty list"], ["[1]"], []),
+]  # fmt: skip
+VERDICTS = """(player, guesses) => guesses.map((guess) => {
+  player.position = 1;
+  player.shadowRoot.querySelector("input[type=text]").value = guess;
+  player.shadowRoot.querySelector(".primary").click();
+  return [guess, player.shadowRoot.querySelector(".ask").textContent.match(/^(Right|Not quite|You said)/)[0]];
+})"""
+
+
+@pytest.mark.parametrize(("values", "right", "wrong", "alike"), GUESSES)
+def test_a_typed_guess_is_judged_by_its_value_not_by_how_it_is_written(tab, values, right, wrong, alike):
+    trace = record(runs.line(("put", lambda state: {"value": values[1]})), {"value": values[0]})
+    expected = (
+        dict.fromkeys(right, "Right") | dict.fromkeys(wrong, "Not quite") | dict.fromkeys(alike, "You said")
+    )
+    player = show(tab, predict(trace, 1, "value"))
+    assert dict(player.evaluate(VERDICTS, list(expected))) == expected
 
 
 def test_a_long_value_is_chosen_in_words(tab):
@@ -103,16 +135,6 @@ def test_on_a_slide_a_quiz_asks_and_reveals_one_question_at_a_time(tab):
     assert feedback == ["", "The answer is b. It sees both.", "", "The answer is a. That is a loop."]
 
 
-def test_two_runs_step_together_and_their_first_difference_is_marked(tab):
-    player = show(tab, compare({"short": runs.loop(1), "long": runs.loop(2)}))
-    expect(player.locator(".dot.differs")).to_have_count(1)
-    go(player, 2)
-    assert lit(player) == ["answer", "END", "rewrite"]
-    expect(player.locator(".verdict.here")).to_contain_text("“short” runs answer and “long” runs rewrite")
-    go(player, 4)
-    expect(player.get_by_role("status").first).to_contain_text("no step 4")
-
-
 def test_more_runs_become_a_picker(page):
     player = show(page, compare({name: runs.holding(name) for name in ("one", "two", "three")}))
     page.evaluate("addEventListener('picked', () => { document.title = 'picked'; })")
@@ -125,5 +147,47 @@ def test_more_runs_become_a_picker(page):
 
 def test_a_question_at_the_start_of_a_later_run_shows_how_that_run_began(tab):
     player = show(tab, predict(runs.paused_and_forked(), 3))
-    expect(player.locator(".cards")).to_have_text('Givenresumegiven "yes"')
+    expect(player.locator(".cards")).to_have_text("Givenan answer")
+    expect(player.locator(".preface")).to_contain_text('"yes"')
     assert lit(player) == []
+
+
+@pytest.mark.parametrize(
+    ("make", "clicked"), [(lambda: QUIZ, "The node"), (lambda: predict(runs.loop(), 4), "rewrite")]
+)
+def test_an_answer_can_be_carried_to_another_window_and_is_not_printed(tab, make, clicked):
+    player = show(tab, make())
+    player.evaluate("player => player.addEventListener('answered', () => { window.sent = player.answers; })")
+    player.get_by_role("button", name=clicked).click()
+    position = position_of(player)
+    other = show(tab, make())
+    other.evaluate("player => { player.answers = JSON.parse(JSON.stringify(sent)); }")
+    go(other, position)
+    expect(other.locator(".frame")).to_contain_text("Not quite")
+    tab.emulate_media(media="print")
+    expect(other.locator(".frame")).not_to_contain_text("Not quite")
+
+
+def test_on_a_slide_space_reaches_the_deck_after_a_click_on_a_quiz(tab):
+    quiz = on_a_slide(tab, QUIZ)
+    quiz.evaluate(
+        "quiz => quiz.parentNode.addEventListener('keydown', (event) => { quiz.title = event.code; })"
+    )
+    quiz.get_by_role("button", name="The node").click()
+    tab.keyboard.press("Space")
+    expect(quiz).to_have_attribute("title", "Space")
+
+
+def test_a_page_can_walk_a_pickers_runs_and_stop_play(tab):
+    player = on_a_slide(tab, compare({cap: runs.loop(cap) for cap in (1, 2, 3)}))
+    assert player.evaluate("player => player.lengths") == [3, 5, 7]
+    assert player.evaluate(
+        "player => { player.choice = 2; return [player.positions, player.position]; }"
+    ) == [7, 0]
+    expect(player.get_by_role("button", name="3", pressed=True)).to_be_visible()
+    for stop in ("player.stop()", "player.position = 0"):
+        playing = f"""player => {{
+          const control = player.shadowRoot.querySelector(".play");
+          return [() => control.click(), () => {{ {stop}; }}].map((action) => (action(), control.title));
+        }}"""
+        assert player.evaluate(playing) == ["Pause", "Play"]

@@ -8,12 +8,13 @@ from itertools import zip_longest
 from typing import Any
 
 from whiteboard.boards import apply
+from whiteboard.display.boxes import COMPACT
 from whiteboard.display.displayable import Payload
 from whiteboard.display.picker import Picker
 from whiteboard.display.trace_player import TracePlayer, require_trace, top_level_steps
 from whiteboard.narration import names_of
 from whiteboard.plain_trace import PlainTrace
-from whiteboard.schema import Board, TraceData, Value
+from whiteboard.schema import ROOT, Board, TraceData, Value
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ def _state_difference(step: int, left: Board, right: Board) -> Difference | None
 
     keys = [key for key in left | right if key not in left or key not in right or not same(key)]
     states = f"After step {step} the states" if step else "The starting states"
-    where = "" if "__root__" in keys else f" in {', '.join(keys)}"
+    where = "" if ROOT in keys else f" in {', '.join(keys)}"
     return Difference(step, f"{states} differ{where}.", keys) if keys else None
 
 
@@ -71,7 +72,8 @@ def _first_path_difference(traces: Mapping[str, PlainTrace]) -> Difference | Non
 
 class Comparison(Picker):
     def __init__(self, traces: Mapping[str, PlainTrace], first_difference: Difference | None) -> None:
-        super().__init__({label: TracePlayer(trace) for label, trace in traces.items()})
+        self._players = {label: TracePlayer(trace) for label, trace in traces.items()}
+        super().__init__(self._players)
         self._traces, self._given = traces, first_difference
 
     @cached_property
@@ -94,10 +96,11 @@ class Comparison(Picker):
 
     def payload(self) -> Payload:
         sides = [
-            {"label": label, "payload": TracePlayer(trace).payload()} for label, trace in self._traces.items()
+            {"label": label, "payload": player.payload(), "layouts": player.layouts(COMPACT)}
+            for label, player in self._players.items()
         ]
         differences = [asdict(difference) for difference in self.differences]
-        return {"kind": "comparison", "sides": sides, "differences": differences, "given": bool(self._given)}
+        return {"kind": "comparison", "sides": sides, "differences": differences}
 
     def still(self) -> str:
         return f"<p>{escape(self._verdict())}</p>{super().still()}"

@@ -1,75 +1,68 @@
 """Where a graph's boxes and arrows go. Graphviz places them; the player and the still picture draw them."""
 
 import math
-import re
-import unicodedata
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 import graphviz
 import pygraphviz
 
-from whiteboard.schema import END, START, Edge, Shape
+from whiteboard.display.boxes import ROOMY, SMALL_FONT, Box, Spacing, hook_box, node_box, text_width
+from whiteboard.schema import END, START, Edge, Node, Shape
 
-Layout = dict[str, Any]  # width, height, nodes and edges, in pixels from the top left
+Layout = dict[str, Any]  # width, height, nodes, hooks and edges, in pixels from the top left
 Point = tuple[float, float]
 
-# Names are set in a monospaced font, so their size is known without asking any font.
-NODE_FONT, LABEL_FONT, LINE_HEIGHT = 14, 12, 17
-_LINE_LENGTH, _MOST_LINES, _LABEL_LENGTH = 22, 3, 24
-_KIND_LABELS = {"send": "Send", "command": "goto", "join": "join", "error": "on error"}
-_TERMINALS = {START: "START", END: "END"}
+_LABEL_LENGTH, _MOST_ALIKE, _MARGIN = 24, 6, 15
+_KIND_LABELS = {"send": "Send", "command": "goto", "join": "join", "error": "on error", "call": "calls"}
 
 
-def _width(text: str, font: int) -> float:
-    return font * sum(1.1 if unicodedata.east_asian_width(char) in "WF" else 0.61 for char in text)
+def _hooks(shape: Shape) -> dict[str, list[Node]]:
+    """The nodes of each middleware hook, in the order in which they run."""
+    depth, hooks = _depths(shape["edges"], START), defaultdict(list)
+    for node in sorted(shape["nodes"], key=lambda node: depth.get(node["name"], 0)):
+        if "hook" in node:
+            hooks[node["hook"]].append(node)
+    return dict(hooks.items())
 
 
-def _lines(name: str) -> list[str]:
-    """Wrap a long name after its dots, underscores or spaces."""
-    lines = [""]
-    for part in re.findall(rf"[^._ ]{{1,{_LINE_LENGTH + 6}}}[._ ]?|[._ ]", name):
-        if lines[-1] and len(lines[-1] + part) > _LINE_LENGTH:
-            lines.append("")
-        lines[-1] += part
-    return lines if len(lines) <= _MOST_LINES else [*lines[: _MOST_LINES - 1], "…" + lines[-1]]
-
-
-def _box(name: str, subgraph: bool) -> dict[str, Any]:
-    if name in _TERMINALS:
-        return {"name": name, "lines": [_TERMINALS[name]], "w": 58, "h": 26}
-    lines = _lines(name)
-    width = max(64, round(max(_width(line, NODE_FONT) for line in lines)) + 26)
-    box = {"name": name, "lines": lines, "w": width, "h": 19 + LINE_HEIGHT * len(lines)}
-    return box | {"subgraph": True} if subgraph else box
-
-
-def _arrows(shape: Shape, observed: Iterable[Edge]) -> list[dict[str, Any]]:
-    """One arrow for each pair of nodes, carrying every label that the pair has."""
-    found: dict[tuple[str, str], list[Edge]] = {}
+def _arrows(shape: Shape, observed: Iterable[Edge], hooks: Iterable[list[Node]]) -> list[dict[str, Any]]:
+    """One arrow for each pair of boxes, carrying every label of the edges that it stands for."""
+    chains = [[node["name"] for node in nodes] for nodes in hooks]
+    box_of = {name: chain[0] for chain in chains for name in chain}
+    inside_a_box = {pair for chain in chains for pair in pairwise(chain)}
+    found: dict[tuple[str, ...], list[Edge]] = defaultdict(list)
     known = {START, END, *(node["name"] for node in shape["nodes"])}
     for edge in [*(it for it in shape["edges"] if it["target"] in known), *observed]:
-        found.setdefault((edge["source"], edge["target"]), []).append(edge)
+        if (pair := (edge["source"], edge["target"])) not in inside_a_box:
+            found[tuple(box_of.get(name, name) for name in pair)].append(edge)
     declared = {(edge["source"], edge["target"]) for edge in shape["edges"]}
     arrows = []
+    # The same word on many arrows would only make the picture larger.
+    uses = Counter(kind for edges in found.values() for kind in {edge["kind"] for edge in edges})
+    words = {kind: word for kind, word in _KIND_LABELS.items() if uses[kind] <= _MOST_ALIKE}
     for (source, target), edges in found.items():
         kinds = {edge["kind"] for edge in edges}
+        pairs = list(dict.fromkeys((edge["source"], edge["target"]) for edge in edges))
         label = ", ".join(dict.fromkeys(edge["label"] for edge in edges if edge.get("label")))
-        label = label or next((word for kind, word in _KIND_LABELS.items() if kind in kinds), "")
+        label = label or next((word for kind, word in words.items() if kind in kinds), "")
         arrows.append(
             {
                 "source": source,
                 "target": target,
+                "pairs": pairs,
                 "dashed": not kinds & {"fixed", "join"},
                 "label": label if len(label) <= _LABEL_LENGTH else label[: _LABEL_LENGTH - 1] + "…",
-                "declared": (source, target) in declared,
+                "declared": not declared.isdisjoint(pairs),
             }
         )
     return arrows
 
 
-def _depths(arrows: list[dict[str, Any]], origin: str) -> dict[str, int]:
+def _depths(arrows: Sequence[Mapping[str, Any]], origin: str) -> dict[str, int]:
     """How many arrows away each node is that can be reached from `origin`."""
     depths, reached = {origin: 0}, {origin}
     while reached := {it["target"] for it in arrows if it["source"] in reached} - depths.keys():
@@ -87,10 +80,14 @@ def _loops_back(arrows: list[dict[str, Any]]) -> list[bool]:
     ]
 
 
-def _dot(boxes: list[dict[str, Any]], arrows: list[dict[str, Any]], across: bool) -> str:
+def _dot(boxes: list[Box], arrows: list[dict[str, Any]], across: bool, spacing: Spacing) -> str:
     """DOT with numbers for names and empty boxes for labels: nobody's text ever enters it."""
     dot = graphviz.Digraph(
-        graph_attr={"rankdir": "LR" if across else "TB", "nodesep": "0.3", "ranksep": "0.4"},
+        graph_attr={
+            "rankdir": "LR" if across else "TB",
+            "nodesep": str(spacing.node_gap),
+            "ranksep": str(spacing.rank_gap),
+        },
         node_attr={"shape": "box", "fixedsize": "true", "label": ""},
         edge_attr={"arrowsize": "0.8"},
     )
@@ -99,7 +96,7 @@ def _dot(boxes: list[dict[str, Any]], arrows: list[dict[str, Any]], across: bool
         dot.node(number[box["name"]], width=f"{box['w'] / 72:.4f}", height=f"{box['h'] / 72:.4f}")
     pairs = {(arrow["source"], arrow["target"]) for arrow in arrows}
     for index, (arrow, back) in enumerate(zip(arrows, _loops_back(arrows), strict=True)):
-        size = f'WIDTH="{round(_width(arrow["label"], LABEL_FONT)) + 8}" HEIGHT="16"'
+        size = f'WIDTH="{text_width(arrow["label"], SMALL_FONT) + 8}" HEIGHT="16"'
         room = f'<<TABLE BORDER="0" CELLPADDING="0" FIXEDSIZE="TRUE" {size}><TR><TD></TD></TR></TABLE>>'
         # An empty label keeps an arrow clear of the one that goes the other way.
         label = room if arrow["label"] or (arrow["target"], arrow["source"]) in pairs else None
@@ -125,25 +122,31 @@ def _head(base: Point, tip: Point) -> str:
     return " ".join(f"{x:.1f},{y:.1f}" for x, y in [tip, *barbs])
 
 
-def lay_out(shape: Shape, observed: Iterable[Edge] = (), across: bool = True) -> Layout:
+def lay_out(
+    shape: Shape, observed: Iterable[Edge] = (), across: bool = True, spacing: Spacing = ROOMY
+) -> Layout:
     """Place the declared arrows and those that a run took, left to right or top to bottom."""
-    arrows = _arrows(shape, observed)
+    hooks = _hooks(shape)
+    arrows = _arrows(shape, observed, hooks.values())
     mentioned = [arrow[side] for arrow in arrows for side in ("source", "target")]
     start = [START] if shape["kind"] == "graph" else []
     subgraphs = {node["name"] for node in shape["nodes"] if "subgraph" in node}
     names = dict.fromkeys([*start, *(node["name"] for node in shape["nodes"]), *mentioned])
-    boxes = [_box(name, name in subgraphs) for name in names]
-    graph = _placed(_dot(boxes, arrows, across))
+    in_hooks = {node["name"] for nodes in hooks.values() for node in nodes}
+    boxes = [node_box(name, name in subgraphs, spacing) for name in names if name not in in_hooks]
+    groups = [hook_box(hook, nodes) for hook, nodes in hooks.items()]
+    graph = _placed(_dot(boxes + groups, arrows, across, spacing))
     _, _, width, height = (float(number) for number in graph.graph_attr["bb"].split(","))
-    margin = 14
 
     def point(text: str) -> Point:
         x, y = text.split(",")[-2:]
-        return float(x) + margin, height - float(y) + margin
+        return float(x) + _MARGIN, height - float(y) + _MARGIN
 
-    number = {name: str(index) for index, name in enumerate(names)}
-    for box in boxes:
-        box["x"], box["y"] = map(round, point(graph.get_node(number[box["name"]]).attr["pos"]))
+    for index, box in enumerate(boxes + groups):
+        box["x"], box["y"] = map(round, point(graph.get_node(str(index)).attr["pos"]))
+    for group in groups:
+        top = group["y"] - group["h"] // 2
+        boxes += [row | {"x": group["x"], "y": top + row["y"]} for row in group.pop("rows")]
     for edge in graph.edges():
         placed = edge.attr
         arrow = arrows[int(placed["id"])]
@@ -152,11 +155,11 @@ def lay_out(shape: Shape, observed: Iterable[Edge] = (), across: bool = True) ->
         arrow["path"], arrow["head"] = f"M{_pairs([first])}C{_pairs(curve)}", _head(curve[-1], tip)
         if arrow["label"]:
             arrow["x"], arrow["y"] = map(round, point(placed["lp"]))
-    size = {"width": round(width) + 2 * margin, "height": round(height) + 2 * margin}
-    return size | {"across": across, "nodes": boxes, "edges": arrows}
+    size = {"width": round(width) + 2 * _MARGIN, "height": round(height) + 2 * _MARGIN}
+    return size | {"across": across, "nodes": boxes, "hooks": groups, "edges": arrows}
 
 
-def both_ways(shape: Shape, observed: Iterable[Edge] = ()) -> list[Layout]:
+def both_ways(shape: Shape, observed: Iterable[Edge] = (), spacing: Spacing = ROOMY) -> list[Layout]:
     """The player picks whichever suits the room it has."""
     edges = list(observed)
-    return [lay_out(shape, edges, across) for across in (True, False)]
+    return [lay_out(shape, edges, across, spacing) for across in (True, False)]

@@ -1,7 +1,11 @@
 """draw: a graph's picture, made offline."""
 
+from collections.abc import Sequence
 from typing import Any
 
+from langgraph.graph import StateGraph
+
+from whiteboard.adapter.builders import shapes_of_builder
 from whiteboard.adapter.shape import shapes_of
 from whiteboard.display import still
 from whiteboard.display.displayable import Displayable, Payload, preformatted
@@ -16,20 +20,25 @@ def _arrow_line(edge: Edge) -> str:
     return f"  {source} -> {target}" + (f"  ({detail})" if detail else "")
 
 
-def _caveats(shape: Shape) -> list[str]:
-    """What the picture cannot show."""
-    if shape["kind"] == "functional":
-        return ["The Functional API declares no arrows. Record a run to see its tasks."]
-    return [
-        f"The router {router['name']} declares no targets, so its arrows appear only in a recorded run."
-        for router in shape["routers"]
-        if not router["declared"]
-    ]
-
-
 class Picture(Displayable):
-    def __init__(self, shapes: list[Shape]) -> None:
-        self._shapes = shapes
+    def __init__(self, shapes: list[Shape], missing: Sequence[str] = ()) -> None:
+        self._shapes, self._missing = shapes, missing
+
+    def _caveats(self, shape: Shape) -> list[str]:
+        """What the picture cannot show, and what the graph still lacks."""
+        if shape["kind"] == "functional":
+            return ["The Functional API declares no arrows. Record a run to see its tasks."]
+        caveats = [
+            f"The router {router['name']} declares no targets, so its arrows appear only in a recorded run."
+            for router in shape["routers"]
+            if not router["declared"]
+        ]
+        if all(it["source"] != START for part in (shape["edges"], shape["routers"]) for it in part):
+            caveats.append("No edge leaves START yet, so this graph cannot be compiled.")
+        missing = self._missing if shape is self._shapes[0] else ()
+        return caveats + [
+            f"An edge names {name}, but no node of that name has been added." for name in missing
+        ]
 
     @property
     def svg(self) -> str:
@@ -39,19 +48,22 @@ class Picture(Displayable):
     def __repr__(self) -> str:
         shape = self._shapes[0]
         nodes = ", ".join(node["name"] for node in shape["nodes"])
-        return "\n".join([f"Graph with nodes: {nodes}", *map(_arrow_line, shape["edges"]), *_caveats(shape)])
+        return "\n".join(
+            [f"Graph with nodes: {nodes}", *map(_arrow_line, shape["edges"]), *self._caveats(shape)]
+        )
 
     def payload(self) -> Payload:
         return {
             "kind": "picture",
-            "graphs": [shape | {"caveats": _caveats(shape)} for shape in self._shapes],
+            "graphs": [shape | {"caveats": self._caveats(shape)} for shape in self._shapes],
+            "missing": self._missing,
             "layouts": [both_ways(shape) for shape in self._shapes],
         }
 
     def still(self) -> str:
-        return still.image(self.svg, repr(self)) + "".join(map(preformatted, _caveats(self._shapes[0])))
+        return still.image(self.svg, repr(self)) + "".join(map(preformatted, self._caveats(self._shapes[0])))
 
 
 def draw(graph: Any) -> Picture:
-    """The picture of a compiled graph: its nodes, and the arrows that it declares."""
-    return Picture(shapes_of(graph))
+    """The picture of a graph, compiled or not: its nodes, and the arrows that it declares."""
+    return Picture(*shapes_of_builder(graph)) if isinstance(graph, StateGraph) else Picture(shapes_of(graph))

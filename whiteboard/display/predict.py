@@ -10,12 +10,11 @@ from whiteboard.display.displayable import Displayable, Payload, preformatted
 from whiteboard.display.trace_player import TracePlayer, require_trace, top_level_steps
 from whiteboard.narration import names_of
 from whiteboard.plain_trace import PlainTrace
-from whiteboard.schema import Shape, Value
+from whiteboard.schema import ROOT, Shape, Value
 from whiteboard.timeline import PlacedStep
 from whiteboard.values import show
 
-_ABSENT = object()
-_WHOLE = "__root__"
+_ABSENT: Value = object()
 _SAME, _FAILS = "No change", "The step fails"
 _REPLACED, _ADDED, _OTHER = "Only what is written now", "What it held, then what is written", "Something else"
 
@@ -37,12 +36,17 @@ def _writes(key: str, moment: PlacedStep) -> list[tuple[str, Value]]:
 
 def _dropped(moment: PlacedStep) -> dict[str, str]:
     """Each key that the state has no place for, and who returned it."""
-    return {name: task["node"] for task in moment.step["tasks"] for name, _ in task.get("dropped", [])}
+    return {
+        name: task["node"]
+        for task in moment.step["tasks"]
+        for name, _ in task.get("dropped", [])
+        if name != ROOT
+    }
 
 
 def _by_its_own_keys(moment: PlacedStep) -> PlacedStep:
     """A state such as a plain dict is one value to LangGraph, but a learner asks about its keys."""
-    before, after = moment.before.get(_WHOLE, {}), moment.after.get(_WHOLE, _ABSENT)
+    before, after = moment.before.get(ROOT, {}), moment.after.get(ROOT, _ABSENT)
     keyed = isinstance(before, dict) and isinstance(after, dict)
     return replace(moment, before=before, after=after) if keyed else moment
 
@@ -53,7 +57,7 @@ def _reason(key: str, moment: PlacedStep, shape: Shape) -> str:
         return "The step did not finish, so nothing was merged."
     if node := _dropped(moment).get(key):
         return f"{node} returned `{key}`, but the state has no such key, so it was dropped."
-    if _writes(_WHOLE, moment) and key != _WHOLE:
+    if _writes(ROOT, moment) and key != ROOT:
         return "This state has no keys of its own, so what a node returns stands for all of it."
     if not writes:
         return f"No node returned `{key}` in this step."
@@ -87,7 +91,7 @@ class Prediction(Displayable):
     def __init__(self, trace: PlainTrace, number: int, key: str | None) -> None:
         self._player, self._number, self._key = TracePlayer(trace), number, key
         self._run, moment = next(islice(top_level_steps(trace.data), number - 1, None))
-        self._moment = moment if key == _WHOLE else _by_its_own_keys(moment)
+        self._moment = moment if key == ROOT else _by_its_own_keys(moment)
         self._shape = trace.data["graphs"][self._run["graph"]]
         self._nodes = trace.steps[number - 1].nodes
         declared = [it["name"] for it in self._shape["keys"]]
@@ -125,7 +129,11 @@ class Prediction(Displayable):
             "answer": "The step fails." if failed else holds,
             "reason": _reason(key, moment, self._shape),
         }
-        return question if failed or new is _ABSENT or not typed else question | {"value": new}
+        if typed and not failed:
+            question |= {"absent": True} if new is _ABSENT else {"value": new}
+            old = moment.before.get(key, _ABSENT)
+            question |= {"before": old} if old is not _ABSENT and _is_typeable(old) else {}
+        return question
 
     def __repr__(self) -> str:
         return f"Predict: {self._text()}"

@@ -17,7 +17,8 @@ _REFRESH = 0.1
 
 def _notebook() -> Any:
     """The shell of a live notebook whose output is not being captured, or None."""
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    ipython = sys.modules.get("IPython")
+    shell = ipython and ipython.get_ipython()
     live = hasattr(getattr(shell, "display_pub", None), "pub_socket") and not os.environ.get(SETTING)
     return shell if live else None
 

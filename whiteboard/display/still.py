@@ -5,7 +5,8 @@ from collections.abc import Collection, Mapping
 from html import escape
 from typing import Any
 
-from whiteboard.display.layout import LABEL_FONT, LINE_HEIGHT, NODE_FONT, Layout, both_ways
+from whiteboard.display.boxes import SMALL_FONT
+from whiteboard.display.layout import Layout, both_ways
 from whiteboard.schema import END, START, Edge, Shape
 
 _INK, _FAINT, _TAKEN, _TINT = "#1c2433", "#7d8799", "#2457d6", "#eaf0ff"
@@ -23,7 +24,7 @@ def _arrow(arrow: dict[str, Any], taken: bool) -> str:
     colour, weight = (_TAKEN, 2.4) if taken else (_FAINT, 1.2)
     dashes = ' stroke-dasharray="6 4"' if arrow["dashed"] else ""
     line = f'<path d="{arrow["path"]}" fill="none" stroke="{colour}" stroke-width="{weight}"{dashes}/>'
-    label = _text(arrow["label"], arrow["x"], arrow["y"], LABEL_FONT, _INK) if arrow["label"] else ""
+    label = _text(arrow["label"], arrow["x"], arrow["y"], SMALL_FONT, _INK) if arrow["label"] else ""
     return f'{line}<polygon points="{arrow["head"]}" fill="{colour}"/>{label}'
 
 
@@ -33,20 +34,27 @@ def _rect(x: float, y: float, w: float, h: float, radius: float, fill: str, stro
 
 
 def _node(box: dict[str, Any], steps: list[int]) -> str:
-    x, y, w, h, lines = (box[key] for key in ("x", "y", "w", "h", "lines"))
+    x, y, w, h, lines, font = (box[key] for key in ("x", "y", "w", "h", "lines", "font"))
     if box["name"] in (START, END):
         return _rect(x, y, w, h, h / 2, "#eef0f4", "#eef0f4") + _text(lines[0], x, y, 11, _INK)
     fill, stroke = (_TINT, _TAKEN) if steps else ("#fff", _FAINT)
     parts = [_rect(x + 4, y + 4, w, h, 8, fill, stroke)] if box.get("subgraph") else []
     parts.append(_rect(x, y, w, h, 8, fill, stroke))
-    top = y - LINE_HEIGHT * (len(lines) - 1) / 2
-    parts += [_text(line, x, top + LINE_HEIGHT * n, NODE_FONT, _INK) for n, line in enumerate(lines)]
+    top = y - (font + 3) * (len(lines) - 1) / 2
+    parts += [_text(line, x, top + (font + 3) * n, font, _INK) for n, line in enumerate(lines)]
     if steps:
         badge = ",".join(map(str, steps)) if len(steps) <= 3 else f"{steps[0]},{steps[1]}…{steps[-1]}"
         room = 10 + 6 * len(badge)
         corner = x + w / 2 - room / 2 + 4, y - h / 2 - 1
         parts += [_rect(*corner, room, 15, 7.5, _TAKEN, "#fff"), _text(badge, *corner, 10, "#fff")]
     return "".join(parts)
+
+
+def _hook(box: dict[str, Any]) -> str:
+    x, y, w, h = (box[key] for key in "xywh")
+    return _rect(x, y, w, h, 10, "#eef0f4", "#eef0f4") + _text(
+        box["title"], x, y - h / 2 + 11, SMALL_FONT, _INK
+    )
 
 
 def fitting_layout(shape: Shape, observed: Collection[Edge] = ()) -> Layout:
@@ -58,8 +66,9 @@ def fitting_layout(shape: Shape, observed: Collection[Edge] = ()) -> Layout:
 def svg(layout: Layout, taken: Collection[tuple[str, str]], steps: Mapping[str, list[int]]) -> str:
     """Taken arrows are heavy, and each node wears the numbers of the steps in which it ran."""
     width, height = layout["width"], layout["height"]
-    arrows = "".join(_arrow(it, (it["source"], it["target"]) in taken) for it in layout["edges"])
-    nodes = "".join(_node(box, steps.get(box["name"], [])) for box in layout["nodes"])
+    arrows = "".join(_arrow(it, any(pair in taken for pair in it["pairs"])) for it in layout["edges"])
+    nodes = "".join(map(_hook, layout["hooks"]))
+    nodes += "".join(_node(box, steps.get(box["name"], [])) for box in layout["nodes"])
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
         f'viewBox="0 0 {width} {height}" font-family="Menlo,Consolas,monospace" text-anchor="middle">'

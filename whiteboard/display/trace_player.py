@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from whiteboard.display import still
+from whiteboard.display.boxes import ROOMY, Spacing
 from whiteboard.display.displayable import Displayable, Payload, preformatted
-from whiteboard.display.layout import both_ways
+from whiteboard.display.layout import Layout, both_ways
 from whiteboard.plain_trace import PlainTrace
 from whiteboard.schema import Edge, Run, TraceData
 from whiteboard.timeline import PlacedStep, all_runs, placed_runs
@@ -46,9 +47,11 @@ class TracePlayer(Displayable):
         return [run["ending"]["status"] for run in self.trace.data["runs"]]
 
     def payload(self) -> Payload:
-        view = self.trace.view()
-        pairs = zip(view["graphs"], observed_edges(self.trace.data), strict=True)
-        return {"kind": "player", "trace": view, "layouts": [both_ways(*pair) for pair in pairs]}
+        return {"kind": "player", "trace": self.trace.view(), "layouts": self.layouts(ROOMY)}
+
+    def layouts(self, spacing: Spacing) -> list[list[Layout]]:
+        graphs = zip(self.trace.data["graphs"], observed_edges(self.trace.data), strict=True)
+        return [both_ways(shape, observed, spacing) for shape, observed in graphs]
 
     def picture(self) -> str:
         data = self.trace.data

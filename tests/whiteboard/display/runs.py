@@ -3,14 +3,23 @@
 import operator
 from typing import Annotated, Literal, TypedDict
 
+from langchain.agents import create_agent
+from langchain.agents.middleware import (
+    ModelCallLimitMiddleware,
+    PIIMiddleware,
+    ToolCallLimitMiddleware,
+    wrap_model_call,
+    wrap_tool_call,
+)
 from langchain_core.language_models import GenericFakeChatModel
-from langchain_core.messages import AIMessage, ToolMessage
+from langchain_core.messages import AIMessage, SystemMessage, ToolMessage
 from langgraph.cache.memory import InMemoryCache
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.func import entrypoint, task
 from langgraph.graph import END, START, MessagesState, StateGraph
 from langgraph.types import CachePolicy, Command, RetryPolicy, Send, interrupt
 
+from course_lib.models import ScriptedModel, call_tool
 from whiteboard import record
 
 
@@ -154,3 +163,29 @@ def troubled():
 
 def long_line(count=40):
     return record(line(*(note(f"stage_{n}") for n in range(count))), {})
+
+
+def guarded_agent():
+    """Five middlewares. One adds to the prompt and trims it, and one retries a tool call with a change."""
+
+    def refund(amount: int) -> str:
+        """Refund an amount."""
+        return f"Refunded {amount}."
+
+    @wrap_model_call
+    def brief_the_model(request, handler):
+        return handler(
+            request.override(system_message=SystemMessage("Be kind."), messages=request.messages[1:])
+        )
+
+    @wrap_tool_call
+    def cap_refunds(request, handler):
+        handler(request)
+        return handler(request.override(tool_call=request.tool_call | {"args": {"amount": 20}}))
+
+    limits = [ModelCallLimitMiddleware(run_limit=5), ToolCallLimitMiddleware(run_limit=5)]
+    middleware = [*limits, PIIMiddleware("email"), brief_the_model, cap_refunds]
+    agent = create_agent(
+        ScriptedModel([call_tool("refund", amount=90), "Done."]), [refund], middleware=middleware
+    )
+    return record(agent, {"messages": [("user", "Good morning."), ("user", "Refund 90, please.")]})

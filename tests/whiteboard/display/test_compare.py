@@ -3,6 +3,7 @@ import pytest
 from tests.whiteboard.display import runs
 from tests.whiteboard.display.reading import Output
 from whiteboard import compare
+from whiteboard.display.compare import Difference
 
 
 def differences(one, other):
@@ -42,5 +43,7 @@ def test_bad_arguments_say_what_to_pass():
         compare([runs.loop(), runs.loop()])
     with pytest.raises(ValueError, match="at least two"):
         compare({"a": runs.loop()})
+    with pytest.raises(ValueError, match="a step from 0 to 4"):
+        compare({"a": runs.loop(), "b": runs.loop()}, first_difference=Difference(5, "Too late."))
     with pytest.raises(TypeError, match="'b' needs a trace, not dict"):
         compare({"a": runs.loop(), "b": runs.loop().result})

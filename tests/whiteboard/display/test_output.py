@@ -1,9 +1,17 @@
-import pytest
+import re
+from html import escape
+from pathlib import Path
 
+import pytest
+from langgraph.graph import MessagesState
+
+from course_lib.models import ScriptedModel
 from tests.whiteboard.display import runs
 from tests.whiteboard.display.reading import Output
-from whiteboard import compare, draw, explore, predict
+from whiteboard import compare, draw, explore, predict, record
+from whiteboard.display import assets
 from whiteboard.display.quiz import Option, Question, Quiz
+from whiteboard.display.trace_player import TracePlayer
 
 EVERYTHING = {
     "trace": runs.chat,
@@ -62,3 +70,35 @@ def test_any_text_survives_as_a_name_or_a_value(text):
     assert shown.tags[1:] == ["img", "pre", "script"]
     assert shown.payload["trace"]["graphs"] == trace.data["graphs"]
     assert shown.html.encode()
+
+
+@pytest.mark.parametrize("broken", ["layout._placed", "still.svg", "displayable.pack"])
+def test_a_fault_in_the_display_leaves_the_transcript(monkeypatch, whiteboard_faults, tmp_path, broken):
+    monkeypatch.setattr(f"whiteboard.display.{broken}", lambda *_: 1 / 0)
+    trace = runs.loop()
+    trace.save(tmp_path / "run.html")
+    outputs = [Output(trace).html, Output(compare({"a": trace, "b": trace})).html, trace.widget()._markup]
+    for html in [*outputs, (tmp_path / "run.html").read_text("utf-8")]:
+        assert "This is a fault in the whiteboard, not in your graph." in html
+        assert escape(repr(trace), quote=False) in html
+    whiteboard_faults.clear()
+
+
+def test_a_long_agents_output_holds_each_message_once():
+    def size(laps):
+        model = ScriptedModel([f"{lap} " + "word " * 100 for lap in range(laps)])
+        nodes = [
+            (f"n{lap}", lambda state: {"messages": [model.invoke(state["messages"])]}) for lap in range(laps)
+        ]
+        trace = record(runs.line(*nodes, state=MessagesState), {"messages": [("user", "Go.")]})
+        return len(TracePlayer(trace).html("export"))
+
+    assert size(32) < 5 * size(8)
+
+
+def test_every_module_exports_what_others_import_from_it():
+    script = Path(assets.__file__).with_name("script")
+    for path in script.glob("*.js"):
+        for names, module in re.findall(r'import \{ (.*) \} from "(.*)"', path.read_text("utf-8")):
+            exported = re.findall(r"export \w+ (\w+)", (script / module).read_text("utf-8"))
+            assert set(names.split(", ")) <= set(exported), path.name

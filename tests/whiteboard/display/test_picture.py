@@ -25,13 +25,39 @@ def test_a_router_without_targets_gets_a_remark_not_guessed_arrows():
     assert "search ->" not in text
 
 
-def test_something_else_than_a_compiled_graph_is_refused():
-    with pytest.raises(TypeError, match="compile"):
-        draw(StateGraph(runs.State))
+def test_something_else_than_a_graph_is_refused():
+    with pytest.raises(TypeError, match="call it"):
+        draw(runs.loop_graph)
 
 
-def test_drawing_needs_no_graphviz_program_and_prints_nothing(pytestconfig):
-    code = "from tests.whiteboard.display import runs; runs.loop()._repr_mimebundle_()"
+def test_a_builder_is_drawn_as_its_compiled_graph_is():
+    for graph in (runs.loop_graph(), runs.loop_graph(declared=False), runs.nested_graph()):
+        assert Output(draw(graph.builder)).data == Output(draw(graph)).data
+
+
+def test_an_unfinished_builder_is_drawn_and_left_as_it_was():
+    builder = StateGraph(runs.State).add_node(*runs.note("a"), destinations=("b",))
+    builder.add_edge("c", "d").add_conditional_edges("e", lambda state: "x", {"x": "f"})
+    before = repr(vars(builder))
+    text = repr(draw(builder))
+    assert repr(vars(builder)) == before
+    assert "No edge leaves START yet" in text and "START ->" not in text
+    assert [name for name in "abcdef" if f"An edge names {name}," in text] == list("bcdef")
+    assert "No edge leaves START" in repr(draw(StateGraph(runs.State)))
+
+
+@pytest.mark.slow
+def test_the_player_needs_neither_a_graphviz_program_nor_jupyter_and_panels_name_their_extra(pytestconfig):
+    code = """if True:
+        import sys, pytest
+        sys.modules.update(dict.fromkeys(["IPython", "ipywidgets", "anywidget", "traitlets"]))
+        from langgraph.graph import START, StateGraph
+        from whiteboard import chat_box, explore, panel, record
+        trace = record(StateGraph(dict).add_node("a", lambda state: {}).add_edge(START, "a").compile(), {})
+        assert "data-payload" in trace._repr_mimebundle_()[0]["text/html"]
+        for use in (trace.widget, panel, lambda: explore(print), lambda: chat_box(print)):
+            assert "whiteboard[panels]" in str(pytest.raises(ImportError, use).value)
+    """
     environment = os.environ | {"PATH": "", "PYTHONPATH": str(pytestconfig.rootpath)}
     done = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True, text=True)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")

@@ -3,7 +3,7 @@ import pytest
 
 from tests.whiteboard.display import runs
 from tests.whiteboard.display.reading import Output
-from whiteboard import explore
+from whiteboard import explore, panel
 
 
 def test_a_widgets_step_links_both_ways_and_stays_within_the_run():
@@ -72,3 +72,26 @@ def test_a_combobox_gets_a_menu_that_fills_it_in():
     assert (box.value, panel.result.result["value"]) == ("b", "b")
     box.value = "typed"
     assert (menu.value, panel.result.result["value"]) == (None, "typed")
+
+
+def test_an_export_keeps_what_the_function_printed(monkeypatch):
+    monkeypatch.setenv("WHITEBOARD_DISPLAY", "export")
+    choices = Output(explore(lambda cap: print(f"cap {cap}") or runs.loop(cap), cap=[1, 2])).payload[
+        "choices"
+    ]
+    assert [choice["payload"]["printed"] for choice in choices] == ["cap 1", "cap 2"]
+
+
+def test_a_widget_can_be_given_another_trace():
+    player = runs.loop(3).widget()
+    player.step, player.trace = 6, runs.loop(1)
+    assert (player.step, repr(player)) == (2, repr(runs.loop(1)))
+
+
+def test_a_panels_saved_copy_holds_text_as_text_and_no_password():
+    screen, hidden = ipywidgets.Output(), ipywidgets.Label("unseen", layout={"display": "none"})
+    screen.append_stdout("<i>printed")
+    controls = [ipywidgets.Password("hunter2", description="Key"), ipywidgets.Text("<b>", description="Word")]
+    copy = panel([*controls, hidden, ipywidgets.HBox([screen])])._copy_data()["text/html"]
+    assert "&lt;i&gt;printed" in copy and "Word: &lt;b&gt;" in copy
+    assert "hunter2" not in copy and ">unseen<" not in copy

@@ -1,6 +1,6 @@
 // The whiteboard: every key, and for those that a step touched, how the new value came about.
 
-import { attrs, breakable, foldedItems, foldedText, h, keyName, plural, tag } from "./dom.js";
+import { attrs, breakable, foldedItems, foldedText, h, keyName, plural, ROOT, tag } from "./dom.js";
 import { brief, isChat, isDict, summary } from "./repr.js";
 import { drawValue } from "./values.js";
 
@@ -43,7 +43,7 @@ function drawReplacement({ old, value, label, fresh }, detail) {
   return [tag(label), before, before && h("span.faint", " → "), drawLanding(value, detail, fresh)];
 }
 
-export function drawBoard({ shape, frame, before, after, calm, asked, marked }, detail) {
+export function drawBoard({ shape, frame, before, after, calm, asked, only }, detail) {
   const step = calm ? null : frame.step;
   const tasks = step?.tasks ?? [];
   const writes = writesByKey(tasks, "writes");
@@ -66,12 +66,13 @@ export function drawBoard({ shape, frame, before, after, calm, asked, marked }, 
     const written = writes.get(name) ?? [];
     const held = (quiet) => {
       if (after.has(name)) return drawValue(value, quiet, Array.isArray(value) && [value.length, value.length]);
+      if (key?.computed_default) return h("i.faint", "its default");
       return key && "default" in key ? [tag("default"), drawValue(key.default, quiet)] : h("i.faint.unset", "not set");
     };
     if (name === asked) return row(name, "asked", key?.reducer && tag(key.reducer, "reducer"), held(detail));
     if (given.has(name) && after.has(name)) {
       const opening = given.get(name);
-      const label = frame.step && opening.edited ? "edited" : opening.carried?.includes(name) ? "from the thread" : "input";
+      const label = frame.step && opening.edited ? "edited" : opening.carried?.includes(name) ? "from the thread" : opening.kind === "saved" ? "saved" : "input";
       // A key with a reducer starts out empty, without anybody having given it.
       const empty = !frame.step && key?.reducer && isDict(opening.value) && !Object.hasOwn(opening.value, name);
       if (empty && label === "input") return row(name, "resting", held(detail));
@@ -98,21 +99,24 @@ export function drawBoard({ shape, frame, before, after, calm, asked, marked }, 
     return resting.set(name, row(name, "resting", held({ ...detail, ...detail.quiet }))).get(name);
   };
 
-  const names = [...new Set([...declared.keys(), ...after.keys(), ...changes.keys()])];
+  // create_agent and its middleware declare keys that most runs never set.
+  const shown = [...declared.keys()].filter((name) => !shape.agent || name === asked || writes.has(name));
+  const names = only ?? [...new Set([...shown, ...after.keys(), ...changes.keys()])];
   const drawn = names.map(drawRow);
   // Where untouched keys must fold, the last to go are those that this step's code reads.
   const readers = [...shape.nodes.filter((it) => frame.nodes.has(it.name)), ...shape.routers.filter((it) => frame.nodes.has(it.source))];
-  const wanted = new Set([...marked, ...readers.flatMap((it) => it.reads ?? [])]);
-  const rank = (name) => (after.has(name) ? 1 + wanted.has(name) : 0);
+  const wanted = new Set(readers.flatMap((it) => it.reads ?? []));
+  const rank = (name) => (after.has(name) ? 1 + wanted.has(name) + 2 * isChat(after.get(name)) : 0);
   const folded = new Set([...resting.keys()].sort((one, other) => rank(other) - rank(one)).slice(detail.resting));
   const rows = drawn.filter((_, n) => !folded.has(names[n]));
   for (const [name, [write]] of writesByKey(tasks, "dropped")) {
-    rows.push(row(name, "refused", tag("dropped: no such key", "bad"), h("del", brief(write.value, 60))));
+    const [label, reason] = name === ROOT ? ["an update", "not a dict of keys"] : [name, "no such key"];
+    rows.push(row(label, "refused", tag(`dropped: ${reason}`, "bad"), h("del", brief(write.value, 60))));
   }
   for (const name of (frame.opens && !calm && frame.run.opening.dropped) || []) {
     rows.push(row(name, "refused", tag("dropped from the input", "bad")));
   }
   if (folded.size) rows.push(h("div.others.faint", "also: ", h("span.atom", foldedText([...folded].join(", "), detail.chars + 20))));
   const empty = shape.kind === "functional" ? "There is no shared state here: a task returns its value to its caller." : "The state is empty.";
-  return rows.length ? rows : h("i.others.faint", empty);
+  return rows.length || only ? rows : h("i.others.faint", empty);
 }

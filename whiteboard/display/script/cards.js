@@ -1,60 +1,58 @@
 // A card for each node that ran: what it was sent, what it returned, and what else it did.
 
-import { FULL_DETAIL } from "./detail.js";
-import { attrs, breakable, button, foldedItems, foldedText, h, icon, keyName, nameOf, present, tag } from "./dom.js";
+import { attrs, breakable, button, foldedItems, foldedText, h, icon, keyName, nameOf, ROOT, tag } from "./dom.js";
 import { TASK_BADGES } from "./graph.js";
-import { errorLine, isChat, isDict, isMessage, summary } from "./repr.js";
+import { modelCallLink } from "./model_calls.js";
+import { callText, errorLine, isChat, isDict, isMessage, summary } from "./repr.js";
 import { drawValue } from "./values.js";
 
-function drawModelCalls(node, calls) {
-  const whole = { ...FULL_DETAIL, chars: 1200, messages: 12 };
-  return calls.map((call, n) => {
-    const tokens = present([call.tokens_in >= 0 && `${call.tokens_in} tokens in`, call.tokens_out >= 0 && `${call.tokens_out} out`]);
-    const title = `${node} called ${call.model}${calls.length > 1 ? ` (${n + 1} of ${calls.length})` : ""}`;
-    return h("section",
-      h("p", h("b", title), " ", h("span.faint", tokens.join(", ") || "tokens not reported")),
-      h("div.heading", "Prompt"), drawValue(call.prompt, whole),
-      "reply" in call && [h("div.heading", "Reply"), drawValue(call.reply, whole)],
-      call.error && h("p.bad", errorLine(call.error)));
-  });
-}
+const isToolCalls = (value) => Array.isArray(value) && value.length > 0 && value.every((it) => it?.type === "tool_call");
+// What HumanInTheLoopMiddleware asks.
+const isApproval = (value) => Array.isArray(value?.action_requests) && value.action_requests.length > 0 && value.action_requests.every((it) => it?.name && it.args);
+// The runs of each tool call that ran more than once, as under a wrapper that retries.
+const repeatedTools = (task) => [...Map.groupBy((task.tool_runs ?? []).filter((run) => run.id), (run) => run.id).values()].filter((runs) => runs.length > 1);
 
-function drawCard(task, title, { host, enter, secret }, detail) {
+function drawCard(task, title, { host, enter, secret, state }, detail) {
   const width = Math.max(Math.min(detail.chars, detail.cardChars), 12);
   const small = { ...detail, chars: width, items: 0 };
   const value = (it) => (isChat(it) || isMessage(it) ? h("span", summary(it, width)) : drawValue(it, small));
+  const calls = (all) => h("span.atom", foldedText(all.map(callText).join(", "), width));
   const fact = (label, content, kind = "") => h(`div.fact.${kind}`, h("span.faint", label), " ", content);
   const pair = (kind) => ([key, it]) => h(`div.write.${kind}`, attrs({ "data-key": key }), h("span.key", keyName(key)), " ", value(it));
-  const listed = (label, names, kind) => names?.length > 0 && fact(label, h("span.atom", foldedText(names.map(nameOf).join(", "), width)), kind);
+  const listed = (label, names, kind) => names?.length > 0 && fact(label, h("span.atom", foldedText(names.map(nameOf).join(", "), width, breakable)), kind);
   const silent = task.status === "done" && !task.writes?.length && !task.dropped && !("returned" in task);
-  const calls = task.calls ?? [];
-  const models = [...new Set(calls.map((call) => call.model))].join(", ");
+  const answered = task.asked?.length === 1 && "answer" in task.asked[0] && task.asked[0]; // the remarks tell of several
   const badge = TASK_BADGES[task.status];
 
   return h(`div.card.${task.status}`,
     h("div.title", h("b", breakable(title)), badge && tag(badge, { failed: "bad", paused: "warn" }[task.status])),
-    "input" in task && fact("given", value(task.input)),
+    "input" in task && fact("given", isToolCalls(task.input) ? calls(task.input) : value(task.input)),
     task.resumed && h("div.faint", "ran again from its first line"),
+    answered && [fact("asked", value(answered.question)), fact("answer", value(answered.answer))],
     (task.retries ?? []).slice(-detail.cards).map((error) => fact("retried after", foldedText(errorLine(error), width), "warn")),
     detail.cardChars > 0 ? (task.writes ?? []).map(pair("")) : listed("wrote", task.writes?.map(([key]) => key)),
-    (task.dropped ?? []).map(pair("dropped")),
+    (task.dropped ?? []).filter(([key]) => key !== ROOT).map(pair("dropped")),
     "returned" in task && fact(task.to_parent ? "for the parent" : "returned", value(task.returned)),
     silent && h("i.faint", "no update"),
     listed("changed in place", task.mutated, "warn"),
     listed("set on its own copy", task.assigned, "warn"),
     listed("chose what is no node:", task.lost, "warn"),
-    (task.interrupts ?? []).map((it) => fact("asks", value(it), "warn")),
+    (task.interrupts ?? []).map((it) => (isApproval(it)
+      ? foldedItems(it.action_requests.length, 0, detail.cards, (n) => fact("asks to run", calls([it.action_requests[n]]), "warn"))
+      : fact("asks", value(it), "warn"))),
     task.error && h("div.fact.bad", foldedText(errorLine(task.error), width)),
     !secret && listed(task.to_parent ? "goto, in the parent," : "goto", task.goto),
     !secret && (task.routes ?? []).map((route) => listed(`${route.router} chose`, route.chose)),
-    !secret && calls.length > 0 && button("link", () => host.openSheet("Model calls", () => drawModelCalls(task.node, calls)),
-      calls.length > 1 ? `${calls.length} calls to ${models}` : `call to ${models}`),
+    repeatedTools(task).map((runs) => fact(`${runs[0].name} ran ${runs.length} times:`, runs.map((run) => run.error?.type ?? (run.paused ? "paused" : "returned")).join(", "), "warn")),
+    !secret && (task.remarks ?? []).map((remark) => h("div.remark", foldedText(remark, 2 * width, breakable))),
+    !secret && modelCallLink([task], state, host),
     task.inner && button("link", () => enter(task, title), icon("enter"), `Step inside ${title}`));
 }
 
 function drawOpening({ value, kind, routes, lost, calls }, context, detail) {
-  if (value === undefined || value === null) return null;
-  const update = kind === "input" && isDict(value) && Object.keys(value).length > 0;
+  // The sentence tells of an answer, beside its question.
+  if (value === undefined || value === null || kind !== "input") return null;
+  const update = isDict(value) && Object.keys(value).length > 0;
   const content = update ? { writes: Object.entries(value) } : { input: value };
   return drawCard({ status: "given", node: "The router on START", routes, lost, calls, ...content }, kind, context, detail);
 }
@@ -75,6 +73,6 @@ function drawUpdates(step, context, detail) {
 
 export function drawCards(frame, context, detail) {
   const given = frame.opens && drawOpening(frame.run.opening, context, detail);
-  if (!frame.step) return [h("div.heading", "Given"), given || h("i.faint", "no new input")];
+  if (!frame.step) return [h("div.heading", "Given"), given || h("i.faint", frame.run.opening.kind === "resume" ? "an answer" : "no new input")];
   return [given && [h("div.heading", "Given"), given], h("div.heading", `Step ${frame.number}: updates`), drawUpdates(frame.step, context, detail)];
 }

@@ -1,22 +1,22 @@
 // Messages as a chat. A tool call and its result carry the same number.
 
 import { breakable, foldedItems, foldedText, h, tag } from "./dom.js";
-import { atomOf, brief, isDict, textOf } from "./repr.js";
+import { atomOf, callText, invalidCalls, textOf } from "./repr.js";
 
-function drawCall(call, number, detail) {
-  const args = isDict(call.args) ? Object.entries(call.args).map(([name, value]) => `${name}=${brief(value, 2000)}`) : [brief(call.args, 2000)];
-  return h("div.call", h("span.pairing", number), h("span.atom", foldedText(`${call.name}(${args.join(", ")})`, detail.chars, breakable)));
-}
+const drawCall = (call, number, detail) => h("div.call", h("span.pairing", number), h("span.atom", foldedText(callText(call), detail.chars, breakable)));
+const drawInvalidCall = ({ name, args }, detail) => h("div.call", tag("invalid call", "bad"), " ", h("span.atom", foldedText(`${name} with ${textOf(args)}`, detail.chars)));
 
-export function drawChat(messages, detail, fresh = null) {
+// `noteOn(message)` may give something to show in that message's bubble.
+export function drawChat(messages, detail, fresh = null, noteOn = () => null) {
   // Ids may repeat from turn to turn, so a result belongs to the latest call with its id.
   const latest = new Map();
-  const numbers = new Map();
+  const callsBefore = [];
+  let count = 0;
   const answers = new Map();
   messages.forEach((message, index) => {
+    callsBefore.push(count);
     for (const call of message.tool_calls ?? []) {
-      numbers.set(call, numbers.size + 1);
-      latest.set(call.id, call);
+      latest.set(call.id, { name: call.name, number: ++count });
     }
     if (message.tool_call_id) answers.set(index, latest.get(message.tool_call_id));
   });
@@ -30,11 +30,13 @@ export function drawChat(messages, detail, fresh = null) {
     const tool = role === "tool" && (call?.name ?? message.name);
     const text = textOf(message.content);
     const bubble = h(`div.bubble.${isFresh ? "fresh" : ""}`,
-      call && h("span.pairing", numbers.get(call)),
+      call && h("span.pairing", call.number),
       tool && h("span.atom.label", `${tool} → `),
       message.status === "error" && [tag("error", "bad"), " "],
-      text ? foldedText(text, detail.chars) : !message.tool_calls?.length && h("i.faint", "empty"),
-      (message.tool_calls ?? []).map((each) => drawCall(each, numbers.get(each), detail)));
+      text ? foldedText(text, detail.chars) : !message.tool_calls?.length && !invalidCalls(message).length && h("i.faint", "empty"),
+      (message.tool_calls ?? []).map((each, n) => drawCall(each, callsBefore[index] + n + 1, detail)),
+      invalidCalls(message).map((each) => drawInvalidCall(each, detail)),
+      noteOn(message));
     return h(`div.message.${role}`, h("span.role", isFresh && "+ ", message.role), bubble);
   };
 

@@ -3,6 +3,7 @@
 //   chars, items, messages, cards, notice: how many show     cardChars: the same for a value on a card
 //   quiet: the limits for untouched keys                     resting: how many of those keys get a row
 //   sums: whether a merge shows its parts                    small: smaller type
+//   keys: how many of a comparison's keys get a row, if not all
 
 const DETAIL_LEVELS = [
   { chars: 260, items: 8, messages: 8, cards: 4, cardChars: 90, notice: 900, quiet: { chars: 160, items: 4 } },
@@ -11,15 +12,16 @@ const DETAIL_LEVELS = [
   { chars: 140, items: 3, messages: 4, cards: 2, cardChars: 24, notice: 400, small: true, resting: 4 },
   { chars: 110, items: 3, messages: 3, cards: 2, cardChars: 24, notice: 400, small: true, resting: 2, sums: false },
   { chars: 80, items: 2, messages: 2, cards: 2, cardChars: 0, notice: 320, small: true, resting: 0, sums: false },
-  { chars: 44, items: 0, messages: 1, cards: 1, cardChars: 0, notice: 200, small: true, resting: 0, sums: false },
-  { chars: 20, items: 0, messages: 1, cards: 1, cardChars: 0, notice: 90, small: true, resting: 0, sums: false },
+  { chars: 44, items: 0, messages: 1, cards: 1, cardChars: 0, notice: 200, keys: 4, small: true, resting: 0, sums: false },
+  { chars: 20, items: 0, messages: 1, cards: 1, cardChars: 0, notice: 90, keys: 3, small: true, resting: 0, sums: false },
+  { chars: 20, items: 0, messages: 1, cards: 1, cardChars: 0, notice: 50, keys: 1, small: true, resting: 0, sums: false },
 ].map((detail) => ({ sums: true, resting: Infinity, quiet: { chars: 26, items: 0, messages: 2 }, ...detail }));
 
 export const FULL_DETAIL = DETAIL_LEVELS[0];
 
 // What a board gets back when there is room, most useful first.
 const LOOSENINGS = {
-  chars: [110, 200],
+  chars: [44, 110, 200],
   messages: [2, 3, 4, 5, 6],
   items: [2, 3],
   resting: [1, 2, 3, 4, 6, 8, 10, Infinity],

@@ -53,11 +53,12 @@ export const tag = (text, kind = "") => h(`span.tag.${kind}`, text);
 export const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 export const nameOf = (node) => (node === "__start__" ? "START" : node === "__end__" ? "END" : node);
 // LangGraph keeps a state without declared keys, such as a plain dict, under one name of its own.
-export const keyName = (key) => (key === "__root__" ? "whole state" : breakable(key));
+export const ROOT = "__root__";
+export const keyName = (key) => (key === ROOT ? "whole state" : breakable(key));
 export const clamp = (value, low, high) => Math.max(low, Math.min(value, high));
 
-// A long name may wrap after an underscore, a dot or a bracket, rather than in the middle of a word.
-export const breakable = (name) => name.split(/(?<=[_.(])/).map((part, index) => [index > 0 && h("wbr"), part]);
+// A long name may wrap after an underscore, a dot or a bracket, or before a capital, rather than in the middle of a word.
+export const breakable = (name) => name.split(/(?<=[_.(])|(?<=[a-z])(?=[A-Z])/).map((part, index) => [index > 0 && h("wbr"), part]);
 
 // Text in which `backticks` mark code.
 export const prose = (text) => text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? h("code", part) : part));

@@ -127,8 +127,8 @@ class Whiteboard extends HTMLElement {
       const isPicker = payload.kind === "picker";
       this.#payloads = isPicker ? payload.choices.map((choice) => choice.payload) : [payload];
       const picker = isPicker ? new Picker(payload, (index) => this.#picked(index)) : null;
-      const parts = { picker, controls: new Controls(this), trail: h("nav.trail"), body: h("div.body"), sheet: h("div.sheet", attrs({ role: "dialog", hidden: "" })) };
-      parts.frame = h("div.frame", picker?.root, parts.controls.root, parts.trail, parts.body, parts.sheet);
+      const parts = { picker, controls: new Controls(this), printed: h("pre.printed"), trail: h("nav.trail"), body: h("div.body"), sheet: h("div.sheet", attrs({ role: "dialog", hidden: "" })) };
+      parts.frame = h("div.frame", picker?.root, parts.printed, parts.controls.root, parts.trail, parts.body, parts.sheet);
       this.shadowRoot.append(parts.frame);
       this.#parts = parts;
       Object.assign(this, { tabIndex: 0, role: "group", ariaLabel: "Whiteboard player. The arrow keys step through it." });
@@ -214,6 +214,10 @@ class Whiteboard extends HTMLElement {
       body.inert = false;
       controls.expand.hidden = this.hasAttribute("presenting");
       picker?.show(this.#choice);
+      // What a panel's function printed. A slide has room for only a little of it.
+      const { printed = "" } = this.#payloads[this.#choice];
+      const isLong = printed.length > 200 || printed.split("\n").length > 3;
+      this.#parts.printed.textContent = this.presenting && isLong ? "" : printed;
       refill(trail, this.#levels.length > 1 && [
         button("link", () => this.#leave(), icon("back"), "Back out"),
         h("span", "Inside ", h("b.atom", this.#levels.slice(1).map((level) => level.title).join(" › "))),
@@ -379,7 +383,7 @@ class Whiteboard extends HTMLElement {
   // Measuring in mid-draw makes the browser lay the page out, so it is done once for each size.
   room(element) {
     if (!this.#rooms.has(element)) {
-      const height = this.clientHeight - BAR_AND_SENTENCE * parseFloat(this.#parts.frame.style.fontSize);
+      const height = this.clientHeight - this.#parts.printed.offsetHeight - BAR_AND_SENTENCE * parseFloat(this.#parts.frame.style.fontSize);
       this.#rooms.set(element, { width: element.clientWidth || 900, height, presenting: this.presenting });
     }
     return this.#rooms.get(element);

@@ -29,7 +29,11 @@ export class Picture {
     const layout = fit(across) >= (presenting ? fit(down) : Math.min(0.9, fit(down))) ? across : down;
     const graph = new GraphView(layout, this.shape, (name) => this.enter(name));
     graph.scaleTo(Math.max(fit(layout), presenting ? 0.5 : SMALLEST_SCALE));
-    graph.mark({ states: new Map(subgraphs.map(({ name }) => [name, { look: "opens" }])) });
+    const missing = this.shape === this.payload.graphs[0] ? this.payload.missing : [];
+    graph.mark({ states: new Map([
+      ...subgraphs.map(({ name }) => [name, { look: "opens" }]),
+      ...missing.map((name) => [name, { look: "waiting", badge: "not added" }]),
+    ]) });
     pane.append(graph.root);
   }
 }

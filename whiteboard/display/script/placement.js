@@ -8,12 +8,11 @@ export const NARROW = 720; // pixels, below which the graph, the cards and the b
 
 // Where the graph goes, which of its two layouts is used, and how large it is drawn.
 // The room is the same for every step, so that the graph does not jump about.
-// `peer` holds the layouts of a graph shown next to this one, which gets the same direction and size.
-export function arrange(layouts, { width, height, presenting }, peer = layouts) {
+export function arrange(layouts, { width, height, presenting }) {
   const narrow = width < NARROW;
   const option = (place, way, across, down) => {
-    const [wide, tall] = ["width", "height"].map((side) => Math.max(layouts[way][side], peer[way][side]));
-    return { place, layout: layouts[way], tall, fit: Math.min(across / wide, down / tall, presenting && !narrow ? 1.6 : 1.15) };
+    const layout = layouts[way];
+    return { place, layout, fit: Math.min(across / layout.width, down / layout.height, presenting && !narrow ? 1.6 : 1.15) };
   };
   const band = presenting ? height * (narrow ? 0.42 : 0.36) : 300;
   const above = option("above", 0, width - 8, band);
@@ -35,4 +34,23 @@ export function isSparse(timeline) {
     return (frame.step?.tasks.length ?? 0) <= 2 && values.length <= 4 && !values.some(isChat) && isShort(values, 120);
   };
   return timeline.last <= 12 && timeline.frames.every(light);
+}
+
+// How two runs share a room: as `columns` or rows, each with its keys `beside` its graph or under it, and the graphs
+// drawn one `way` or the other. They are never drawn below `scale`, and the keys get as much of the rest as can be.
+// Columns are preferred, since there a key stands level with its counterpart.
+export function arrangeTwo(layouts, { width, height, em, scale }) {
+  const [keysWidth, keysHeight] = [15 * em, 6.5 * em];
+  const options = [false, true].flatMap((columns) => [false, true].flatMap((beside) => [0, 1].map((way) => {
+    const [wide, tall] = ["width", "height"].map((side) => scale * Math.max(...layouts.map((it) => it[way][side])));
+    const across = columns ? (width - em) / 2 : width;
+    const sentence = (across > 48 * em ? 1.7 : 3.1) * em;
+    const down = (columns ? height : (height - em / 2) / 2) - sentence;
+    const [paneWidth, paneHeight] = beside ? [across - keysWidth, down] : [across, down - keysHeight];
+    const fit = across < 20 * em || (beside && paneWidth < 8 * em) ? 0 : Math.min(1, paneWidth / wide) * Math.min(1, paneHeight / tall);
+    const keysArea = Math.min(beside ? across - wide : across, 36 * em) * Math.min(beside ? down : down - tall, 17 * em);
+    const pane = beside ? { width: Math.min(wide, paneWidth) } : { height: Math.min(tall, paneHeight) + (wide > paneWidth ? 14 : 0) };
+    return { columns, beside, way, scale, pane, across, scrolls: fit < 1, merit: fit < 1 ? fit : 1 + keysArea * (columns ? 1.4 : 1) };
+  })));
+  return options.reduce((best, it) => (it.merit > best.merit ? it : best));
 }

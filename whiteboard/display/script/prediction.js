@@ -1,22 +1,8 @@
 // The player with a question before one step. The question is a position of its own.
 
 import { attrs, button, h, icon, prose, refill, tag } from "./dom.js";
+import { judge } from "./guess.js";
 import { Player } from "./player.js";
-import { brief } from "./repr.js";
-
-// A typed answer may leave out quotes and brackets, and differ in case and spacing.
-function matchesGuess(guess, value) {
-  const bare = (text) => text.trim().replace(/^["'“‘](.*)["'”’]$/s, "$1").replace(/\s+/g, " ").trim().toLowerCase();
-  const same = (text, item) => {
-    if (typeof item === "string") return bare(text) === bare(`"${item}"`);
-    const written = brief(item, 100);
-    return bare(text) === written.toLowerCase() || (bare(text) !== "" && Number(bare(text)) === Number(written));
-  };
-  if (!Array.isArray(value)) return same(guess, value);
-  const inside = guess.trim().replace(/^\[(.*)\]$/s, "$1");
-  const items = (inside.match(/\s*(?:"[^"]*"|'[^']*'|[^,]+)/g) ?? []).filter((item) => item.trim());
-  return items.length === value.length && items.every((item, n) => same(item, value[n]));
-}
 
 export class Prediction {
   constructor(payload, host) {
@@ -84,10 +70,10 @@ export class Prediction {
 
   drawQuestion() {
     const { text, options, several, typed, key } = this.question;
-    const field = typed && h("input", attrs({ type: "text", placeholder: "Type the value", "aria-label": `Your prediction for ${key}`, autocomplete: "off" }));
+    const field = typed && h("input", attrs({ type: "text", placeholder: "Type the value", "aria-label": `Your prediction for ${key}`, autocomplete: "off", maxlength: 300 }));
     const submit = () => {
       if (!typed) return this.check();
-      if (field.value.trim()) this.give(field.value, "value" in this.question && matchesGuess(field.value, this.question.value));
+      if (field.value.trim()) this.give(field.value, judge(field.value, this.question));
     };
     if (field) field.addEventListener("keydown", (event) => event.key === "Enter" && submit());
     const choices = options.map((option) => {
@@ -104,8 +90,9 @@ export class Prediction {
 
   drawVerdict() {
     const { said, right } = (!this.host.printing && this.answer) || {};
-    const opening = said === undefined ? "The answer:" : right ? "Right:" : `Not quite. You said “${said.slice(0, 60)}”. The answer:`;
-    const kind = said === undefined ? "note" : right ? "finished" : "failed";
+    const yours = said === undefined ? "" : `${right === false ? "Not quite. " : ""}You said “${said.length > 120 ? `${said.slice(0, 120)}…` : said}”. `;
+    const opening = right ? "Right:" : `${yours}The answer:`;
+    const kind = right ? "finished" : right === false ? "failed" : "note";
     const text = `${this.question.answer} ${this.question.reason ?? ""}`;
     return h(`div.notice.${kind}`, icon(kind), h("div", h("b", opening), " ", prose(text)));
   }

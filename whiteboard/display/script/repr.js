@@ -6,6 +6,8 @@ export const isDict = (value) => typeof value === "object" && value !== null && 
 export const isMessage = (value) => value?.$ === "message" || value?.$ === "remove";
 export const isChat = (value) => Array.isArray(value) && value.length > 0 && isMessage(value[0]) && value.every(isMessage);
 
+export const invalidCalls = (message) => message.extra?.invalid_tool_calls ?? [];
+
 export function textOf(content) {
   if (typeof content === "string") return content;
   if (!Array.isArray(content)) return brief(content, 2000);
@@ -47,7 +49,8 @@ export function atomOf(value, limit) {
   if (value.$ === "cut") return `${brief(value.value, limit)} (${value.text})`;
   if (value.$ !== "message") return String(value.text);
   const calls = (value.tool_calls ?? []).map((call) => call.name).join(", ");
-  return `${value.role}: ${calls ? `calls ${calls}` : atomOf(textOf(value.content), limit)}`;
+  const invalid = invalidCalls(value).map((call) => `an invalid call to ${call.name}`);
+  return `${value.role}: ${calls || invalid.length ? [...(calls ? [`calls ${calls}`] : []), ...invalid].join(" and ") : atomOf(textOf(value.content), limit)}`;
 }
 
 // One line of at most `limit` characters. It never walks more of the value than it shows.
@@ -67,3 +70,18 @@ export const isShort = (value, limit) => brief(value, limit + 1).length <= limit
 export const summary = (value, limit) => (isChat(value) && value.length > 1 ? plural(value.length, "message") : brief(value, limit));
 
 export const errorLine = (error) => (error.text ? `${error.type}: ${error.text}` : error.type);
+
+export function callText({ name, args }) {
+  const parts = isDict(args) ? Object.entries(args).map(([key, value]) => `${key}=${brief(value, 2000)}`) : [brief(args, 2000)];
+  return `${name}(${parts.join(", ")})`;
+}
+
+// Equal but for the ids of messages and tool calls, which differ from run to run.
+export function isSame(one, other) {
+  if (one === other) return true;
+  if (!one || !other || typeof one !== "object" || typeof other !== "object") return false;
+  const essence = (it) => (it.$ === "message" ? [it.role, it.content, (it.tool_calls ?? []).map((call) => [call.name, call.args])] : it);
+  const [left, right] = [essence(one), essence(other)];
+  const keys = Object.keys(left);
+  return Array.isArray(left) === Array.isArray(right) && keys.length === Object.keys(right).length && keys.every((key) => isSame(left[key], right[key]));
+}

@@ -19,7 +19,9 @@ export class Stage {
     this.cards = h("div.cards");
     this.rows = h("div.rows");
     this.usage = h("span.usage");
-    this.board = h("section.board", attrs({ "aria-label": "Whiteboard" }), h("div.heading", h("span", "Whiteboard"), this.usage), this.rows);
+    this.thread = h("span.thread");
+    this.heading = h("div.heading", h("span", "Whiteboard", this.thread), this.usage);
+    this.board = h("section.board", attrs({ "aria-label": "Whiteboard" }), this.heading, this.rows);
     this.notices = h("div.notices", attrs({ "aria-live": "polite" }));
     this.floor = h("div.floor", this.pane, this.cards, this.board);
     this.root = h("div.stage", this.say, this.floor, this.notices);
@@ -46,35 +48,45 @@ export class Stage {
     this.sentence = options.say ?? (ahead ? "" : (this.frame.step ?? this.frame.run.opening).say);
     this.preface = opening?.say;
     this.usage.textContent = usageLine(this.frame.usage);
+    const { thread } = frame.run.setup ?? {};
+    this.thread.textContent = thread === undefined ? "" : ` of thread ${thread}`;
     stopMotion(this.root);
-    this.placeGraph(this.host.room(this.root));
+    this.placeGraph();
+    this.markGraph();
     this.fillWords(FULL_DETAIL);
     this.fillCards(FULL_DETAIL);
     this.fillBoard(FULL_DETAIL);
   }
 
-  placeGraph(room) {
+  placeGraph() {
+    const room = this.host.room(this.root);
     this.root.classList.toggle("narrow", room.width < NARROW);
     if (this.shape.kind === "functional") {
       this.graph = null;
       this.floor.dataset.place = "list";
       return;
     }
-    const { place, layout, scale, scrolls, tall } = arrange(this.payload.layouts[this.frame.run.graph], room, this.peer);
+    const { place, layout, scale, scrolls } = arrange(this.payload.layouts[this.frame.run.graph], room);
+    this.pane.style.width = place === "beside" ? `${Math.min(layout.width * scale + (scrolls ? 18 : 0), room.width * 0.38)}px` : "";
+    this.floor.dataset.place = place;
+    this.useLayout(layout, scale, scrolls);
+  }
+
+  useLayout(layout, scale, scrolls) {
     if (!this.graphs.has(layout)) this.graphs.set(layout, new GraphView(layout, this.shape, (name) => this.nodeClicked(name)));
     this.graph = this.graphs.get(layout);
     this.graph.scaleTo(scale);
     this.graph.scrolls = scrolls;
-    this.pane.style.width = place === "beside" ? `${Math.min(layout.width * scale + (scrolls ? 18 : 0), room.width * 0.38)}px` : "";
-    this.pane.style.height = this.peer && !room.presenting ? `${Math.min(tall * scale, 540)}px` : "";
-    this.floor.dataset.place = place;
     if (this.graph.root.parentNode !== this.pane) refill(this.pane, this.graph.root);
+  }
 
+  markGraph() {
+    if (!this.graph) return;
     const { secret, ahead, states: extra = [] } = this.options;
-    const { taken, visits } = this.timeline.path(secret ? { ...this.frame, exits: [] } : this.frame);
-    const states = nodeStates(this.frame, visits, secret);
+    const path = this.timeline.path(secret ? { ...this.frame, exits: [] } : this.frame);
+    const states = nodeStates(this.frame, path, secret);
     if (ahead) for (const name of this.frame.nodes) states.set(name, { look: "visited", badge: "just ran" });
-    this.graph.mark({ ...(ahead ? {} : this.frame), ...(secret && { exits: new Set() }), taken, states: new Map([...states, ...extra]) });
+    this.graph.mark({ ...(ahead ? {} : this.frame), ...(secret && { exits: new Set() }), taken: path.taken, states: new Map([...states, ...extra]) });
   }
 
   // The words, the cards and the board fold separately, so that a long card costs the board nothing.
@@ -88,20 +100,20 @@ export class Stage {
   }
 
   fillCards(detail) {
-    const context = { host: this.host, secret: this.options.secret, enter: this.enter };
+    const context = { host: this.host, secret: this.options.secret, enter: this.enter, state: this.boards.before };
     refill(this.cards, drawCards(this.frame, context, detail));
     this.cards.classList.toggle("small", Boolean(detail.small));
     if (!this.graph) refill(this.pane, h("div.tasks", drawTaskList(this.frame, detail)));
   }
 
   fillBoard(detail) {
-    const { ahead, asked, marked = [] } = this.options;
-    refill(this.rows, drawBoard({ shape: this.shape, frame: this.frame, ...this.boards, calm: Boolean(ahead), asked, marked }, detail));
+    const { ahead, asked } = this.options;
+    refill(this.rows, drawBoard({ shape: this.shape, frame: this.frame, ...this.boards, calm: Boolean(ahead), asked }, detail));
     this.board.classList.toggle("small", Boolean(detail.small));
-    for (const row of this.rows.children) row.classList.toggle("differs", marked.includes(row.dataset.key));
   }
 
   fit() {
+    if (!this.host.presenting) return;
     const { graph, floor } = this;
     tighten((detail) => this.fillWords(detail), () => this.say.offsetHeight + this.notices.offsetHeight > this.root.offsetHeight * 0.48);
     const beside = floor.dataset.place === "beside";
@@ -117,7 +129,7 @@ export class Stage {
 
   // Once the frame is in the page: fit it, bring what changed into sight, and set it moving.
   settle(moving) {
-    if (this.host.presenting) this.fit();
+    this.fit();
     this.graph?.follow(this.frame.step?.tasks[0]?.node ?? "__start__");
     this.rows.scrollTop = 0;
     const changed = [...this.rows.querySelectorAll(".written:not(.same) .landing, .fresh, .refused, .asked")].at(-1);

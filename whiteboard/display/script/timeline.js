@@ -32,7 +32,8 @@ function modelCalls(tasks) {
 // A write may refer to the key's old value, to keep the trace small. This spells such writes out.
 export function withFullWrites(frame, before) {
   if (!frame.step) return frame;
-  const spelt = ([key, value]) => [key, value?.$ !== "old" ? value : "plus" in value ? before.get(key).concat(value.plus) : before.get(key)];
+  const extended = (old, plus) => (isDict(old) ? { ...old, ...plus } : old.concat(plus));
+  const spelt = ([key, value]) => [key, value?.$ !== "old" ? value : "plus" in value ? extended(before.get(key), value.plus) : before.get(key)];
   const tasks = frame.step.tasks.map((task) => (task.writes ? { ...task, writes: task.writes.map(spelt) } : task));
   return { ...frame, step: { ...frame.step, tasks } };
 }
@@ -41,6 +42,9 @@ export function withFullWrites(frame, before) {
 export function openingOf(frame, usage) {
   return { ...frame, step: null, ends: false, later: [], findings: [], usage, arrows: new Set(), exits: new Set(), nodes: new Set() };
 }
+
+// How things stand after a frame. A run without steps, such as an edit, may have come after the frame's own.
+export const lastEnding = (frame) => (frame.later.at(-1) ?? (frame.ends ? frame.run : null))?.ending;
 
 export class Timeline {
   // A frame has its `run` and `step`; `opens` if that run begins here; `ends` if it ends here;
@@ -101,23 +105,27 @@ export class Timeline {
     return { before, after };
   }
 
-  // The arrows taken on the way to a frame, and in how many steps each node ran.
+  // The arrows taken on the way to a frame, in how many steps each node ran, and the nodes that an edit skipped.
   path(frame) {
     const taken = new Set();
     const visits = new Map();
+    const skipped = new Set();
+    const noteSkipped = (run) => run.opening.skipped?.forEach((node) => visits.has(node) || skipped.add(node));
     for (let at = frame; at; at = at.parent) {
+      at.later.forEach(noteSkipped);
       for (const key of at.arrows) taken.add(key);
       for (const key of at.exits) taken.add(key);
       for (const node of at.nodes) visits.set(node, (visits.get(node) ?? 0) + 1);
+      if (at.opens) noteSkipped(at.run);
     }
-    return { taken, visits };
+    return { taken, visits, skipped };
   }
 
   // What the scrubber flags at each position.
   marks() {
     return this.frames.map((frame) => {
-      const status = frame.ends && frame.run.ending.status;
-      if (status === "failed" || frame.findings.some((finding) => finding.level === "mistake")) return "mistake";
+      const status = lastEnding(frame)?.status;
+      if (status === "failed" || (frame.ends && frame.run.ending.status === "failed") || frame.findings.some((finding) => finding.level === "mistake")) return "mistake";
       return status === "paused" ? "paused" : frame.opens && frame.number ? "opening" : "";
     });
   }

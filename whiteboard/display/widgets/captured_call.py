@@ -40,7 +40,9 @@ class CapturedCall(Displayable):
         return [*chain(*displayed), *own]
 
     def payload(self) -> dict[str, Any]:
-        return self.shown.payload() if self.shown else {"kind": "text", "text": repr(self)}
+        if not self.shown:
+            return {"kind": "text", "text": repr(self)}
+        return self.shown.payload() | {"printed": self.printed.rstrip()}
 
     def still(self) -> str:
         if not self.shown:

@@ -5,6 +5,7 @@ is displayed as two outputs: the widget, and a plain copy of what it shows, whic
 with the notebook. saved_copy.css shows the copy, and hides the widget, whenever the widget is not connected.
 """
 
+import atexit
 from collections.abc import Iterator
 from html import escape
 from typing import Any
@@ -30,8 +31,11 @@ class OutlivesKernel(widgets.DOMWidget):
     def _ipython_display_(self) -> None:
         if current_form() != "live" or not hasattr(get_ipython(), "kernel"):
             raise NotImplementedError  # which has IPython use _repr_mimebundle_
-        self.add_class("whiteboard-panel")
-        view = {"version_major": 2, "version_minor": 0, "model_id": self.model_id}
+        # JupyterLab marks a box as disconnected when the kernel restarts, but not an anywidget.
+        box = self if isinstance(self, widgets.Box) else widgets.VBox([self])
+        box.add_class("whiteboard-panel")
+        atexit.register(box.close)  # nor does it notice a kernel that is shut down
+        view = {"version_major": 2, "version_minor": 0, "model_id": box.model_id}
         display({_WIDGET_VIEW: view}, raw=True)
         self._copy = self._copy or DisplayHandle()
         self._copy.display(self._copy_data(), raw=True, metadata={_IS_COPY: True})
