@@ -41,8 +41,8 @@ def first_difference(exercise: Exercise, yours: Trace, expected: Trace) -> Diffe
     for number, (mine, right) in enumerate(zip_longest(yours.steps, expected.steps), 1):
         if parting := _parting(mine, right, named):
             return Difference(number, parting)
-        if wrong := tuple(key for key in keys if _differs(key, mine.board, right.board)):
-            text = f"after {_names(mine.nodes)}, {_key_difference(wrong[0], mine.board, right.board)}."
+        if wrong := tuple(key for key in keys if _differs(key, mine.state, right.state)):
+            text = f"after {_names(mine.nodes)}, {_key_difference(wrong[0], mine.state, right.state)}."
             return Difference(number, text, wrong)
     return None
 
@@ -120,7 +120,7 @@ def _names(ran: Sequence[str], only: Sequence[str] | None = None) -> str:
 def _last_state(trace: Trace) -> Mapping[str, Any]:
     if trace.status == "finished" and not trace.steps:
         return trace.result if isinstance(trace.result, Mapping) else {}
-    return trace.steps[-1].board if trace.steps else {}
+    return trace.steps[-1].state if trace.steps else {}
 
 
 def _differs(key: str, mine: Mapping[str, Any], right: Mapping[str, Any]) -> bool:

@@ -25,7 +25,7 @@ def _asks(question: str) -> dict:
 
 
 def _messages(trace: Trace) -> list:
-    return trace.steps[-1].board.get("messages", []) if trace.steps else []
+    return trace.steps[-1].state.get("messages", []) if trace.steps else []
 
 
 def _tool_results(trace: Trace) -> list[str]:

@@ -108,7 +108,7 @@ def _one_branch(branch: Any) -> CompiledStateGraph:
         Case({"question": "What is 5 divided by zero?", "attempts": 0, "trace": ["classify: math"]}),
     ],
     keys=["answer", "attempts"],
-    measures={"the number of lines in `trace`": lambda run: len(run.steps[-1].board["trace"])},
+    measures={"the number of lines in `trace`": lambda run: len(run.steps[-1].state["trace"])},
     hints=[
         "Put `calculate(expression)` under `try`, and catch `ValueError`.",
         "`attempts` has no reducer, so return the new total. `trace` has one, so return only the new line.",
