@@ -12,15 +12,15 @@ from ..schema import ROOT, Ending, Key, Opening, Run, Value
 from ..values import show
 from . import typed
 from .questions import Question
-from .session import Debugger
+from .session import Session
 
 
-def _recorded_state(session: Debugger) -> dict[str, Any]:
+def _recorded_state(session: Session) -> dict[str, Any]:
     """From the trace, in which secrets are hidden."""
     return {key: decode(value) for key, value in session.trace._as_earlier_runs().board.items()}
 
 
-def _as_recorded(session: Debugger, value: Any) -> Value:
+def _as_recorded(session: Session, value: Any) -> Value:
     """A live value as the trace would hold it, with its secrets hidden."""
     data, memory = session.trace._data, session.trace._memory
     with remembering(memory):
@@ -37,7 +37,7 @@ def _is_conversation(key: Key, value: Any) -> bool:
     )
 
 
-def _keys(session: Debugger) -> list[Key]:
+def _keys(session: Session) -> list[Key]:
     offered = set(session.editable) - set(session.shape.get("secrets", ()))
     return [key for key in session.shape["keys"] if key["name"] in offered]
 
@@ -68,7 +68,7 @@ def _question_view(question: Question, shown: Any) -> dict[str, Any]:
     return {"node": question.node, "text": show(shown, 200), "calls": calls}
 
 
-def _hint(session: Debugger) -> str:
+def _hint(session: Session) -> str:
     """For when the last action left nothing to say."""
     if session.questions:
         return "The run has paused, and waits for your answer."
@@ -79,7 +79,7 @@ def _hint(session: Debugger) -> str:
     return "To take another way, move the player to a step and go back to it."
 
 
-def view(session: Debugger) -> dict[str, Any]:
+def view(session: Session) -> dict[str, Any]:
     state, (*earlier, last) = _recorded_state(session), session.trace._data["runs"]
     is_unstarted = not earlier and not last["steps"]
     return {
@@ -101,7 +101,7 @@ def view(session: Debugger) -> dict[str, Any]:
     }
 
 
-def act(session: Debugger, request: dict[str, Any]) -> None:
+def act(session: Session, request: dict[str, Any]) -> None:
     """Raises ValueError, with a sentence for the reader, if the request cannot be met."""
     match request:
         case {"action": "step"}:

@@ -7,6 +7,9 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
+from ..display.widgets.panel import OutlivesKernel  # first, since it names the extra if that is missing
+
+# isort: split
 import anywidget
 import traitlets
 
@@ -14,9 +17,8 @@ from .. import faults
 from ..display.assets import player_script, stylesheet
 from ..display.displayable import preformatted, sendable
 from ..display.trace_player import TracePlayer
-from ..display.widgets.panel import OutlivesKernel
 from . import controls
-from .session import Debugger
+from .session import Session
 
 _HERE = Path(__file__).parent
 _STYLE = stylesheet("style/base.css") + (_HERE / "panel.css").read_text(encoding="utf-8")
@@ -29,7 +31,7 @@ class DebuggerPanel(OutlivesKernel, anywidget.AnyWidget):
     _markup = traitlets.Unicode().tag(sync=True)  # the player and the code, which is also the saved copy
     _view = traitlets.Unicode().tag(sync=True)
 
-    def __init__(self, session: Debugger) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._replies = session, 0
         self._show()

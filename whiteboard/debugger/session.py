@@ -5,13 +5,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, Self
 
-from langchain_core.runnables import RunnableConfig
 from langgraph.types import Command
 
-from ..adapter.checkpoints import SAVES_FORKS, SavedThread, id_of
-from ..adapter.compatibility import require_fitting_langgraph
+from ..adapter.checkpoints import SAVES_FORKS, SavedThread
 from ..adapter.errors import summary
-from ..adapter.shape import require_compiled
 from ..adapter.ways import Ways
 from ..narration import names_of, say_error
 from ..replaying import trace_of_thread
@@ -20,7 +17,7 @@ from ..trace import Trace
 from ..values import count, listing
 from . import edits
 from .branch import Branch
-from .calls import Name, needs_await, with_imports
+from .calls import Name, with_imports
 from .questions import Question, decided
 from .thread import ScratchThread
 
@@ -29,37 +26,14 @@ _SIDE_EFFECTS = (
 )
 
 
-def debug(
-    graph: Any,
-    inputs: Any,
-    config: RunnableConfig | None = None,
-    context: Any = None,
-    *,
-    use_async: bool | None = None,
-) -> "Debugger":
-    """Open a run, stopped before its first step. As a cell's value it is a panel with live controls.
-
-    The run has a checkpointer of its own. If `config` names a thread that the graph's checkpointer holds, the run
-    starts from a copy of it, and with `inputs=None` it goes on from where that thread stands. `use_async` says whether
-    to call `ainvoke`; by default it does if a node, a router or a tool is async.
-    """
-    require_fitting_langgraph()
-    require_compiled(graph)
-    if config is not None and not isinstance(config, dict):
-        raise TypeError('config must be a dict, such as {"configurable": {"thread_id": "1"}}.')
-    is_async = needs_await(graph) if use_async is None else use_async
-    return Debugger(ScratchThread(graph, config or {}, context, is_async), inputs, id_of(config))
-
-
-class Debugger:
-    """What `debug` returns. Each action returns it again, or raises ValueError and changes nothing."""
+class Session:
+    """A `Debugger` without the means to show itself. Each action returns the session, or raises ValueError and changes nothing."""
 
     def __init__(self, thread: ScratchThread, inputs: Any, checkpoint: str | None) -> None:
         self._thread, self._busy = thread, threading.Lock()
         self._branches: list[Branch] = []
         self._script: list[str] = []
         self._watchers: list[Callable[[], None]] = []
-        self._panel: Any = None
         self.is_async = thread.use_async
         self.branch = 1  # the number of the branch that actions apply to
         self.code = ""  # the plain LangGraph that does what the last action did
@@ -337,13 +311,3 @@ class Debugger:
         lead = f"Debugger, on branch {self.branch} of {len(self._branches)}."
         lines = [lead, repr(self.trace), self.message, *(f">>> {line}" for line in self.code.splitlines())]
         return "\n".join(filter(None, lines))
-
-    def _ipython_display_(self) -> None:
-        from .display import show_panel
-
-        self._panel = show_panel(self, self._panel)
-
-    def _repr_mimebundle_(self, **options: Any) -> Any:
-        from .display import mimebundle
-
-        return mimebundle(self)

@@ -104,9 +104,9 @@ def test_with_no_kernel_it_shows_its_branches_and_its_code(form, shown, monkeypa
 def test_the_actions_need_no_widgets():
     program = """
 import sys
-sys.modules.update(dict.fromkeys(["IPython", "anywidget", "ipywidgets", "traitlets"]))
 from tests.whiteboard.graphs import wired
 from whiteboard import debug
 print(debug(wired("START>a>b").compile(), {"log": []}).run().go_back(1).edit({"n": 1}).run().compare())
+assert not sys.modules.keys() & {"IPython", "anywidget", "ipywidgets", "traitlets"}
 """
     assert "First difference" in subprocess.check_output([sys.executable, "-c", program], text=True)

@@ -1,0 +1,65 @@
+"""`debug`, and how its result shows itself: as a live panel, or as recorded runs where there is no kernel."""
+
+from typing import Any
+
+from langchain_core.runnables import RunnableConfig
+
+from ..adapter.checkpoints import id_of
+from ..adapter.compatibility import require_fitting_langgraph
+from ..adapter.shape import require_compiled
+from ..display.displayable import Bundle, current_form, preformatted, sendable
+from ..display.picker import Picker
+from ..display.trace_player import TracePlayer
+from .calls import needs_await
+from .session import Session
+from .thread import ScratchThread
+
+_HINT = (
+    "<p><i>Run the cell to step through this run, edit its state, and go back to take another way.</i></p>"
+)
+
+
+class Debugger(Session):
+    """What `debug` returns. Every cell that displays it shows the same panel."""
+
+    _panel: Any = None
+
+    def _ipython_display_(self) -> None:
+        from IPython import get_ipython
+        from IPython.display import display
+
+        if current_form() != "live" or not hasattr(get_ipython(), "kernel"):
+            raise NotImplementedError  # which has IPython use _repr_mimebundle_
+        from .panel import DebuggerPanel
+
+        self._panel = self._panel or DebuggerPanel(self)
+        display(self._panel)
+
+    def _repr_mimebundle_(self, **_: Any) -> Bundle:
+        players, form = {label: TracePlayer(trace) for label, trace in self.branches.items()}, current_form()
+        player = Picker(players, "Branch") if len(players) > 1 else TracePlayer(self.trace)
+        html = _HINT * (form == "still") + player.html(form) + preformatted(self.script)
+        data = {"text/html": sendable(html), "text/plain": sendable(repr(self))}
+        return data, {"whiteboard": {"statuses": [trace.status for trace in self.branches.values()]}}
+
+
+def debug(
+    graph: Any,
+    inputs: Any,
+    config: RunnableConfig | None = None,
+    context: Any = None,
+    *,
+    use_async: bool | None = None,
+) -> Debugger:
+    """Open a run, stopped before its first step. As a cell's value it is a panel with live controls.
+
+    The run has a checkpointer of its own. If `config` names a thread that the graph's checkpointer holds, the run
+    starts from a copy of it, and with `inputs=None` it goes on from where that thread stands. `use_async` says whether
+    to call `ainvoke`; by default it does if a node, a router or a tool is async.
+    """
+    require_fitting_langgraph()
+    require_compiled(graph)
+    if config is not None and not isinstance(config, dict):
+        raise TypeError('config must be a dict, such as {"configurable": {"thread_id": "1"}}.')
+    is_async = needs_await(graph) if use_async is None else use_async
+    return Debugger(ScratchThread(graph, config or {}, context, is_async), inputs, id_of(config))
