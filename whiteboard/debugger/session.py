@@ -27,7 +27,10 @@ _SIDE_EFFECTS = (
 
 
 class Session:
-    """A `Debugger` without the means to show itself. Each action returns the session, or raises ValueError and changes nothing."""
+    """A `Debugger` without the means to show itself.
+
+    Each action returns the session, or raises ValueError and changes nothing.
+    """
 
     def __init__(self, thread: ScratchThread, inputs: Any, checkpoint: str | None) -> None:
         self._thread, self._busy = thread, threading.Lock()
