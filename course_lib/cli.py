@@ -9,7 +9,7 @@ from course_lib.publish import PublishError
 from course_lib.settings import SetupError
 
 WORKSPACE = "my-course"
-NOTEBOOK_HELP = "a notebook file, a folder of them, or a lesson's number or name (default: the whole course)"
+NOTEBOOK_HELP = "a notebook file, a folder of them, or a number or name from the course (default: all)"
 Command = Callable[[argparse.Namespace], int | None]
 
 

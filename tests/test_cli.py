@@ -47,6 +47,7 @@ def test_a_file_where_a_folder_belongs_is_refused(capsys):
     assert "notes is a file" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_help_needs_no_slow_import():
     probe = "import sys, course_lib.cli; print({'nbformat', 'langgraph', 'jupyterlab'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", probe], text=True) == "set()\n"

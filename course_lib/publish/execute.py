@@ -4,6 +4,7 @@ import os
 import subprocess
 from collections.abc import Mapping
 from contextlib import ExitStack
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
@@ -21,6 +22,7 @@ from course_lib.publish.outputs import settle
 from course_lib.settings import NOTEBOOKS, USE_DEFAULTS, variables
 
 FAILS_ON_PURPOSE = "fails-on-purpose"
+NEEDS_DEV_SERVER = "needs-dev-server"
 Display = Literal["still", "export"]
 
 
@@ -33,6 +35,11 @@ def kernel_settings(display: Display, defaults: bool) -> dict[str, str]:
     if defaults:
         chosen |= {USE_DEFAULTS: "1", "LANGSMITH_TRACING_V2": "false"}
     return chosen
+
+
+def lacks_its_extra(cell: NotebookNode) -> bool:
+    """Such a cell says how to install the dev server, instead of showing what was saved."""
+    return NEEDS_DEV_SERVER in cell.metadata.get("tags", []) and find_spec("langgraph_api") is None
 
 
 def execute(

@@ -3,7 +3,6 @@
 import re
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -12,13 +11,15 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from nbformat import NotebookNode
 
+from course_lib.publish.chapter import Chapter
 from course_lib.publish.execute import execute
-from course_lib.publish.markup import heading, paragraphs, sentences
+from course_lib.publish.markup import inline
 from course_lib.publish.notebooks import read
 from course_lib.publish.slide_metadata import marked_cells
 from whiteboard.display.output import player_script
 
 COURSE = "LangGraph on a Whiteboard"
+NOTEBOOK_ONLY = "notebook-only"  # a cell's tag, or a span's class, for what makes no sense without a kernel
 
 _templates = Environment(
     loader=PackageLoader("course_lib.publish"),
@@ -27,52 +28,6 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-
-
-@dataclass(frozen=True)
-class Chapter:
-    """A notebook that has been run for export."""
-
-    path: Path
-    cells: list[NotebookNode]
-
-    @property
-    def opening(self) -> str:
-        return next((cell.source for cell in self.cells if cell.cell_type == "markdown"), "")
-
-    @property
-    def number(self) -> int | None:
-        """A lesson's number, from a file name such as 03_edges."""
-        found = re.match(r"(\d\d)_", self.path.name)
-        return int(found[1]) if found else None
-
-    @property
-    def title(self) -> str:
-        title = heading(self.opening) or self.path.stem.replace("_", " ")
-        # The number is shown apart from the title.
-        if self.number is not None or self.is_project:
-            title = re.sub(r"^((Lesson )?\d+|Project)\s*[.:·—-]\s+", "", title)
-        return title[:1].upper() + title[1:] if self.is_project else title
-
-    @property
-    def is_project(self) -> bool:
-        return self.path.parent.name == "projects"
-
-    @property
-    def label(self) -> str:
-        return f"Lesson {self.number}" if self.number else "Project" if self.is_project else ""
-
-    @property
-    def summary(self) -> str:
-        return next(iter(paragraphs(self.opening)), "")
-
-    @property
-    def gist(self) -> str:
-        """As many of the summary's sentences as suit a title slide."""
-        gist, *rest = sentences(self.summary)
-        while rest and len(gist) + len(rest[0]) < 180:
-            gist += f" {rest.pop(0)}"
-        return gist
 
 
 def run_for_export(paths: list[Path]) -> Iterator[Chapter]:
@@ -85,7 +40,7 @@ def run_for_export(paths: list[Path]) -> Iterator[Chapter]:
             _run(path, notebook)
         finally:
             print(f"({time.monotonic() - started:.0f} s)", flush=True)
-        yield Chapter(path, notebook.cells)
+        yield Chapter(path, _without_kernel(notebook.cells))
 
 
 def _run(path: Path, notebook: NotebookNode) -> None:
@@ -100,5 +55,16 @@ def _run(path: Path, notebook: NotebookNode) -> None:
         notebook.cells[index].source = source
 
 
+def _without_kernel(cells: list[NotebookNode]) -> list[NotebookNode]:
+    marked = re.compile(rf"""<span class=["']{NOTEBOOK_ONLY}["']>.*?</span>""", re.DOTALL)
+    return [
+        NotebookNode(cell, source=marked.sub("", cell.source)) if cell.cell_type == "markdown" else cell
+        for cell in cells
+        if NOTEBOOK_ONLY not in cell.metadata.get("tags", [])
+    ]
+
+
 def fill(template: str, **values: Any) -> str:
-    return _templates.get_template(template).render(course=COURSE, player=Markup(player_script()), **values)
+    return _templates.get_template(template).render(
+        course=COURSE, player=Markup(player_script()), inline=inline, **values
+    )

@@ -7,6 +7,7 @@ from pathlib import Path
 from jupyterlab.labapp import LabApp
 
 from course_lib.publish.notebooks import course_notebooks
+from course_lib.publish.trust import trust_shipped_outputs
 from course_lib.publish.workspace import init
 
 # JupyterLab refuses an option that is given twice, so the user's spelling of one of ours replaces it.
@@ -52,4 +53,5 @@ def open_lab(folder: Path, extra: list[str]) -> None:
     os.environ.setdefault("JUPYTER_PREFER_ENV_PATH", "1")
     server = LabApp.initialize_server(lab_arguments(folder, extra))
     server.web_app.settings["page_config_hook"] = _without_news_prompt
+    server.contents_manager.register_pre_save_hook(trust_shipped_outputs)
     server.start()

@@ -44,6 +44,7 @@ def _compare_what_a_reader_sees(item: Any, patch: pytest.MonkeyPatch) -> None:
     from nbformat.v4 import new_code_cell, new_notebook
     from nbval.plugin import coalesce_streams
 
+    from course_lib.publish.execute import lacks_its_extra
     from course_lib.publish.front_end import front_end
     from course_lib.publish.outputs import settle
 
@@ -65,6 +66,8 @@ def _compare_what_a_reader_sees(item: Any, patch: pytest.MonkeyPatch) -> None:
                 return message
 
     def compare_shown(_raw: list, saved: list) -> bool:
+        if lacks_its_extra(item.cell):
+            return True
         shown = coalesce_streams(settle(cell.outputs, client.widget_state))
         if item.cell.source.rstrip().endswith(";"):  # IPython hides this value everywhere but under nbval
             shown = [output for output in shown if output.output_type != "execute_result"]

@@ -7,7 +7,7 @@ from pathlib import Path
 from nbformat import NotebookNode, from_dict
 
 from course_lib.publish import PublishError
-from course_lib.publish.execute import execute
+from course_lib.publish.execute import execute, lacks_its_extra
 from course_lib.publish.notebooks import as_text, read, write_whole
 from course_lib.publish.sources import copy_in
 from course_lib.settings import NOTEBOOKS
@@ -32,7 +32,8 @@ def refresh(path: Path) -> bool:
     kept = [
         (cell, cell.outputs)
         for cell, cell_id in zip(notebook.cells, _ids(notebook), strict=True)
-        if VARIES in cell.metadata.get("tags", []) and cell.get("id") == cell_id and cell.get("outputs")
+        if VARIES in cell.metadata.get("tags", []) or lacks_its_extra(cell)
+        if cell.get("id") == cell_id and cell.get("outputs")
     ]
     execute(path, notebook)
     for cell, outputs in kept:

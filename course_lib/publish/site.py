@@ -7,8 +7,10 @@ from nbformat import NotebookNode
 
 from course_lib.practice.cells import exercise_cells
 from course_lib.publish import markup
-from course_lib.publish.export import Chapter, fill, run_for_export
+from course_lib.publish.chapter import Chapter
+from course_lib.publish.export import fill, run_for_export
 from course_lib.publish.notebooks import course_metadata, course_notebooks, write_whole
+from course_lib.publish.outputs import PANEL
 from course_lib.publish.storyboard import storyboard
 from course_lib.settings import NOTEBOOKS
 
@@ -23,7 +25,7 @@ def export_site(out: Path) -> None:
 
 def pages(chapters: list[Chapter]) -> dict[str, str]:
     """Each page's HTML, by its address."""
-    shared = {"chapters": chapters, "address": _address, "inline": markup.inline}
+    shared = {"chapters": chapters, "address": _address}
     sample = next(slide for slide in storyboard(chapters[0]) if slide.overview)
     made = {"index.html": fill("index.html", root="", sample=sample, **shared)}
     for before, chapter, after in zip([None, *chapters], chapters, [*chapters[1:], None], strict=False):
@@ -46,12 +48,24 @@ def _address(chapter: Chapter) -> str:
 def _blocks(chapter: Chapter, cell: NotebookNode) -> list[tuple[str, Markup]]:
     """A cell's parts, each with the kind that the page styles it by."""
     if cell.cell_type == "markdown":
-        is_opening = cell.source == chapter.opening
+        is_opening = cell is chapter.opening_cell
         return [("prose", markup.prose(cell, chapter.path.parent, without_heading=is_opening))]
     if cell.cell_type != "code":
         return []
     blocks = [("source", markup.code(cell.source))]
-    blocks += [("player" if markup.is_player(out) else "output", markup.shown(out)) for out in cell.outputs]
+    if _is_panel(cell):
+        blocks.append(("panel", Markup()))
+    for output in cell.outputs:
+        if PANEL not in output.get("metadata", {}):
+            kind = "player" if markup.is_player(output) else "output"
+            blocks.append((kind, markup.shown(output, chapter.path.parent)))
     if exercise := course_metadata(cell).get("exercise"):
         blocks.append(("solution", markup.code(exercise_cells(exercise).solved)))
     return blocks
+
+
+def _is_panel(cell: NotebookNode) -> bool:
+    """Whether the cell has controls in a notebook, which its page cannot have."""
+    marks = [output.get("metadata", {}) for output in cell.outputs]
+    has_stand_in = "run" in course_metadata(cell).get("slide", {})
+    return has_stand_in or any(PANEL in mark or "controls" in mark.get("whiteboard", {}) for mark in marks)

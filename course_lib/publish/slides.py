@@ -3,12 +3,12 @@
 from collections import Counter
 from importlib.metadata import distribution
 from pathlib import Path
-from typing import Any
 
 from markupsafe import Markup
 
 from course_lib.publish import PublishError, markup
-from course_lib.publish.export import Chapter, fill, run_for_export
+from course_lib.publish.chapter import Chapter
+from course_lib.publish.export import fill, run_for_export
 from course_lib.publish.notebooks import write_whole
 from course_lib.publish.storyboard import storyboard
 from course_lib.settings import NOTEBOOKS
@@ -35,18 +35,13 @@ def export_slides(paths: list[Path], out: Path) -> None:
 
 
 def deck(chapter: Chapter) -> str:
-    opening = [cell for cell in chapter.cells if cell.cell_type == "markdown"][:1]
-    notes = [markup.prose(cell, chapter.path.parent) for cell in opening]
-    return _fill("deck.html", chapter=chapter, notes=notes, slides=storyboard(chapter))
+    notes = markup.prose(chapter.opening, chapter.path.parent)
+    return fill("deck.html", reveal=_reveal_file, chapter=chapter, notes=notes, slides=storyboard(chapter))
 
 
 def overview(lessons: list[Chapter]) -> str:
     slides = [slide for lesson in lessons for slide in storyboard(lesson) if slide.overview]
-    return _fill("overview.html", lessons=lessons, slides=slides)
-
-
-def _fill(template: str, **values: Any) -> str:
-    return fill(template, reveal=_reveal_file, inline=markup.inline, code=markup.code, **values)
+    return fill("overview.html", reveal=_reveal_file, lessons=lessons, slides=slides)
 
 
 def _reveal_file(name: str) -> Markup:

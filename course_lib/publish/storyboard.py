@@ -1,4 +1,7 @@
-"""Choose what goes on each slide: by the course's cell metadata, by Jupyter's, or by what the cells hold."""
+"""Choose what goes on each slide: what the course's cell metadata names, or else all that a notebook shows.
+
+Only a browser knows what fits, so templates/fit.js continues a full slide on the next.
+"""
 
 import re
 from dataclasses import dataclass, field, replace
@@ -8,22 +11,23 @@ from markupsafe import Markup
 from nbformat import NotebookNode
 
 from course_lib.publish import markup
-from course_lib.publish.export import Chapter
+from course_lib.publish.chapter import Chapter, slide_type
+from course_lib.publish.notes import speaker_notes
 from course_lib.publish.outputs import PANEL
 from course_lib.publish.slide_metadata import SlideMetadata, marked_cells
 
-MOST_LINES = 16  # of code or printed text on one slide
-LINES_ABOVE_PLAYER = 2
+MOST_PRINTED_LINES, MOST_PRINTED_CHARACTERS = 1000, 100_000  # of one output
+LINES_ABOVE_PLAYER, CHARACTERS_ABOVE_PLAYER = 2, 160
+PREDICT = "What do you predict?"
 
 
 @dataclass
 class Slide:
     title: str
+    ask: str = ""  # the headline until the result is on show
     points: list[str] = field(default_factory=list)
-    prose: list[Markup] = field(default_factory=list)
-    code: str = ""
-    figure: Markup = Markup()
-    plays: bool = False  # the figure is a player
+    blocks: list[Markup] = field(default_factory=list)  # prose, code and outputs
+    player: Markup = Markup()
     notes: list[Markup] = field(default_factory=list)
     overview: bool = False
     label: str = ""  # the small line above the headline
@@ -31,33 +35,28 @@ class Slide:
 
 def storyboard(chapter: Chapter) -> list[Slide]:
     """The slides that follow the title slide."""
-    if marked := marked_cells(chapter.path.name, chapter.cells):
-        slides = _from_course_metadata(chapter, marked)
-    elif any(_slide_type(cell) in ("slide", "subslide") for cell in chapter.cells):
-        slides = _from_slideshow_metadata(chapter)
-    else:
-        slides = _from_content(chapter)
+    marked = marked_cells(chapter.path.name, chapter.cells)
+    slides = _chosen(chapter, marked) if marked else _everything(chapter)
     label = " · ".join(filter(None, [chapter.label, chapter.title]))
     return [replace(part, label=label) for slide in slides for part in _with_room(slide)]
 
 
-def _from_course_metadata(chapter: Chapter, marked: dict[int, SlideMetadata]) -> list[Slide]:
+def _chosen(chapter: Chapter, marked: dict[int, SlideMetadata]) -> list[Slide]:
     slides: list[Slide] = []
-    notes: list[Markup] = []
+    notes = speaker_notes(chapter, marked)
     section = chapter.title
     for index, cell in enumerate(chapter.cells):
         if cell.cell_type == "markdown":
-            notes.append(markup.prose(cell, chapter.path.parent))
             section = markup.heading(cell.source) or section
-        if wanted := marked.get(index):
-            slide = Slide(wanted.title or section, wanted.points, notes=notes, overview=wanted.overview)
-            if cell.cell_type == "code" and wanted.show in ("code", "both"):
-                slide.code = _excerpt(cell.source, wanted.lines)
-            if wanted.show in ("output", "both") and (figures := _figures(cell)):
-                slide.figure, slide.plays = figures[-1]
-            slides.append(slide)
-            notes = []
-    slides[-1].notes += notes
+        if not (wanted := marked.get(index)):
+            continue
+        slide = Slide(wanted.title or section, wanted.ask, wanted.points)
+        slide.notes, slide.overview = notes[index], wanted.overview
+        if cell.cell_type == "code" and wanted.show in ("code", "both"):
+            slide.blocks.append(markup.code(_excerpt(cell.source, wanted.lines)))
+        for output in _result(cell) if wanted.show in ("output", "both") else []:
+            _show(slide, output, chapter)
+        slides.append(replace(slide, ask=wanted.ask) if wanted.ask or wanted.title else slide)
     return slides
 
 
@@ -68,103 +67,81 @@ def _excerpt(source: str, lines: tuple[int, int] | None) -> str:
     return re.sub(r"(?m)^(from \S+ )?import [\w., ]+\n+", "", source)
 
 
-def _slide_type(cell: NotebookNode) -> str:
-    return cell.metadata.get("slideshow", {}).get("slide_type", "-")
+def _outputs(cell: NotebookNode) -> list[NotebookNode]:
+    return [output for output in cell.get("outputs", []) if PANEL not in output.get("metadata", {})]
 
 
-def _from_slideshow_metadata(chapter: Chapter) -> list[Slide]:
-    """The author marked this prose for the screen, so it stays there."""
-    slides = [Slide("")]
+def _result(cell: NotebookNode) -> list[NotebookNode]:
+    """A cell's last player, or else its last picture or table, or else its text."""
+    outputs = [output for output in _outputs(cell) if output.get("name") != "stderr"]
+    players = [output for output in outputs if markup.is_player(output)]
+    return players[-1:] or [output for output in outputs if markup.plain_text(output) is None][-1:] or outputs
+
+
+def _everything(chapter: Chapter) -> list[Slide]:
+    """A new slide starts at each heading, after each player, and where Jupyter's slide types say so."""
+    slides = [Slide(chapter.title)]
+
+    def open_slide() -> Slide:
+        if slides[-1].player:
+            slides.append(Slide(slides[-1].title))
+        return slides[-1]
+
     for cell in chapter.cells:
-        kind = _slide_type(cell)
-        is_on_cover = cell.source.split() == f"# {chapter.title} {chapter.gist}".split()
-        if kind == "skip" or cell.cell_type == "raw" or is_on_cover:
+        kind = slide_type(cell)
+        if kind == "skip" or not cell.source.strip():
             continue
+        is_prose = cell.cell_type == "markdown"
         if kind == "notes":
-            is_prose = cell.cell_type == "markdown"
             slides[-1].notes.append(
                 markup.prose(cell, chapter.path.parent) if is_prose else markup.code(cell.source)
             )
             continue
-        title = markup.heading(cell.source) if cell.cell_type == "markdown" else ""
-        if kind in ("slide", "subslide") or title or slides[-1].figure or slides[-1].code:
-            slides.append(Slide(title or slides[-1].title or chapter.title))
-        if cell.cell_type == "code":
-            slide = slides[-1]
-            (slide.figure, slide.plays), *more = _figures(cell) or [(Markup(), False)]
-            slide.code = "" if slide.plays else cell.source
-            slides += [Slide(slide.title, figure=figure, plays=plays) for figure, plays in more]
-        elif text := markup.prose(cell, chapter.path.parent, without_heading=True):
-            slides[-1].prose.append(
-                Markup('<div class="fragment">{}</div>').format(text) if kind == "fragment" else text
+        parts = markup.split(cell, "heading") if is_prose else []
+        if kind in ("slide", "subslide") and not (parts and markup.heading(parts[0].source)):
+            slides.append(Slide(slides[-1].title))
+        for part in parts:
+            if cell is chapter.opening_cell and part.source == chapter.opening.source:
+                part = chapter.rest_of_opening
+            elif title := markup.heading(part.source):
+                slides.append(Slide(title))
+            if text := markup.prose(part, chapter.path.parent, without_heading=True):
+                slides[-1].notes += [] if kind else [text]  # it may be a slide away from the run it explains
+                open_slide().blocks.append(_block("prose fragment" if kind == "fragment" else "prose", text))
+        if not is_prose:
+            open_slide().blocks.append(
+                (markup.code if cell.cell_type == "code" else markup.printed)(cell.source)
             )
-    lead_in = slides[0]  # what came before the first slide: usually just imports
-    lead_in.title = chapter.title
-    return slides if lead_in.prose or lead_in.figure else slides[1:]
+        for output in _outputs(cell):
+            _show(open_slide(), output, chapter)
+    return [slide for slide in slides if slide.blocks or slide.player or slide.title != chapter.title]
 
 
-def _from_content(chapter: Chapter) -> list[Slide]:
-    """With no metadata, each result is a slide under its heading, and a section with none shows its gist."""
-    sections: list[list[NotebookNode]] = [[]]
-    for cell in chapter.cells:
-        if _slide_type(cell) == "skip":
-            continue
-        if cell.cell_type != "markdown":
-            sections[-1].append(cell)
-            continue
-        for part in markup.split_at_headings(cell.source):
-            if markup.heading(part):
-                sections.append([])
-            sections[-1].append(NotebookNode(cell, source=part))
-    return [slide for cells in sections for slide in _section(chapter, cells)]
+def _block(kind: str, html: Markup) -> Markup:
+    return Markup('<div class="{}">{}</div>').format(kind, html)
 
 
-def _section(chapter: Chapter, cells: list[NotebookNode]) -> list[Slide]:
-    text = "\n\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
-    title = markup.heading(text) or chapter.title
-    slides: list[Slide] = []
-    notes: list[Markup] = []
-    for cell in cells:
-        if cell.cell_type == "markdown":
-            notes.append(markup.prose(cell, chapter.path.parent))
-        for figure, plays in _figures(cell):
-            is_short = len(cell.source.splitlines()) <= MOST_LINES // 2
-            code = cell.source if is_short and not plays else ""
-            slides.append(Slide(title, code=code, figure=figure, plays=plays, notes=notes))
-            notes = []
-    if slides:
-        slides[-1].notes += notes
-    elif text and not chapter.opening.startswith(text):  # the opening is the title slide
-        sentences = [markup.sentences(paragraph)[0] for paragraph in markup.paragraphs(text)]
-        slides.append(Slide(title, (markup.list_items(text) or sentences)[:5], notes=notes))
-    return slides
-
-
-def _figures(cell: NotebookNode) -> list[tuple[Markup, bool]]:
-    """A cell's players, or else its pictures and tables, or else its text; each with whether it plays."""
-    outputs = [output for output in cell.get("outputs", []) if PANEL not in output.get("metadata", {})]
-    if players := [output for output in outputs if markup.is_player(output)]:
-        return [(markup.shown(output), True) for output in players]
-    if rich := [output for output in outputs if markup.plain_text(output) is None]:
-        return [(markup.shown(output), False) for output in rich]
-    text = "".join(markup.plain_text(output) or "" for output in outputs if output.get("name") != "stderr")
-    lines = [line if len(line) <= 400 else f"{line[:400]}…" for line in text.rstrip().splitlines()]
-    if len(lines) > MOST_LINES:
-        lines[MOST_LINES - 1 :] = [f"… and {len(lines) - MOST_LINES + 1} more lines"]
-    return [(markup.printed("\n".join(lines)), False)] if lines else []
+def _show(slide: Slide, output: NotebookNode, chapter: Chapter) -> None:
+    text = markup.plain_text(output)
+    if markup.is_player(output):
+        slide.player = markup.shown(output, chapter.path.parent)
+        if 'data-kind="prediction"' in slide.player:
+            slide.ask = slide.ask or PREDICT  # a section's heading often states the answer
+    elif text is None:
+        slide.blocks.append(_block("figure", markup.shown(output, chapter.path.parent)))
+    elif text.strip():
+        kept = "\n".join(text[:MOST_PRINTED_CHARACTERS].split("\n")[:MOST_PRINTED_LINES])
+        if rest := text[len(kept) :].strip().splitlines():
+            kept += f"\n… and {len(rest)} more lines"
+        slide.blocks.append(_block("figure", markup.printed(kept)))
 
 
 def _with_room(slide: Slide) -> list[Slide]:
-    """Code or prose that would crowd its figure goes on a slide of its own, just before."""
-    lines = slide.code.splitlines()
-    pages = ["\n".join(lines[start : start + MOST_LINES]) for start in range(0, len(lines), MOST_LINES)]
-    if slide.plays:
-        is_crowded = len(lines) > LINES_ABOVE_PLAYER or len(Markup().join(slide.prose).striptags()) > 160
-    else:
-        is_crowded = len(lines) + slide.figure.count("\n") > MOST_LINES
-    if not (is_crowded and (lines or slide.prose)):
+    """What would crowd a player goes on a slide of its own, just before."""
+    above = Markup("\n").join(slide.blocks)
+    is_small = above.count("\n") < LINES_ABOVE_PLAYER and len(above.striptags()) <= CHARACTERS_ABOVE_PLAYER
+    if not slide.player or (is_small and "<img" not in above):
         return [slide]
-    words = replace(slide, figure=Markup(), plays=False, overview=slide.overview and not slide.figure)
-    parts = [replace(words, code=pages[0] if pages else "")]
-    parts += [replace(words, code=page, prose=[], points=[]) for page in pages[1:]]
-    return [*parts, replace(slide, code="", prose=[], points=[])] if slide.figure else parts
+    if slide.ask:
+        return [Slide(slide.ask, blocks=slide.blocks, notes=slide.notes), replace(slide, blocks=[])]
+    return [replace(slide, player=Markup(), overview=False), replace(slide, blocks=[], points=[])]

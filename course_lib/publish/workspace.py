@@ -1,6 +1,9 @@
 """`course init`: a learner's own copy of the notebooks. Nothing here ever replaces a file."""
 
 import os
+import sqlite3
+import sys
+from collections.abc import Iterable
 from itertools import count
 from pathlib import Path
 
@@ -13,6 +16,7 @@ from course_lib.publish.notebooks import (
     write_whole,
 )
 from course_lib.publish.sources import copy_in
+from course_lib.publish.trust import sign
 from course_lib.settings import NOTEBOOKS
 
 
@@ -20,13 +24,17 @@ def init(folder: Path, *, solved: bool = False) -> str:
     """Add the notebooks that `folder` lacks, and say what was done."""
     places = {original: folder / original.relative_to(NOTEBOOKS) for original in course_notebooks()}
     missing = {original: place for original, place in places.items() if not os.path.lexists(place)}
+    editions = {original: _edition(original, solved) for original in places}
     for original, place in missing.items():
-        write_whole(place, _edition(original, solved))
+        write_whole(place, editions[original])
+    _sign(editions.values())
     kept = len(places) - len(missing)
     if not kept:
         return f"Copied {len(places)} notebooks{', exercises solved,' if solved else ''} to {folder}."
     if missing:
-        report = f"Added {', '.join(place.name for place in missing.values())} to {folder}."
+        report = (
+            f"Added {', '.join(str(place.relative_to(folder)) for place in missing.values())} to {folder}."
+        )
         report += f" Kept the {kept} that you had."
     else:
         report = f"{folder} has all {kept} notebooks, so nothing was changed."
@@ -37,6 +45,7 @@ def restore(folder: Path, lesson: str, *, solved: bool = False) -> str:
     """Put one notebook back, under a new name if the learner's copy differs from it."""
     original = course_notebook(lesson)
     text, usual = _edition(original, solved), folder / original.relative_to(NOTEBOOKS)
+    _sign([text])
     place, attempts = usual, count(1)
     while os.path.lexists(place):
         if place.is_file() and place.read_bytes() == text.encode():
@@ -45,6 +54,17 @@ def restore(folder: Path, lesson: str, *, solved: bool = False) -> str:
         place = usual.with_stem(f"{usual.stem}-fresh" + (f"-{attempt}" if attempt > 1 else ""))
     write_whole(place, text)
     return f"Wrote {place}." + ("" if place == usual else f" Your {usual.name} is untouched.")
+
+
+def _sign(editions: Iterable[str]) -> None:
+    try:
+        sign(editions)
+    except (OSError, sqlite3.Error) as error:  # the copy is still of use
+        print(
+            f"Jupyter could not be told to trust the notebooks ({error}), so a lesson may reopen without its "
+            "players. Set JUPYTER_DATA_DIR to a folder that you can write to, and run this again.",
+            file=sys.stderr,
+        )
 
 
 def _edition(original: Path, solved: bool) -> str:

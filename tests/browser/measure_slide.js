@@ -19,7 +19,8 @@
     if (spills && (style.overflow !== "visible" || element.matches(".body, pre"))) problems.add(`${name(element)} is clipped`);
     const hasText = [...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());
     const mustBeLarge = element.closest(".board") || element.closest(".slides .body");
-    if (hasText && mustBeLarge && parseFloat(style.fontSize) < 18) problems.add(`text is ${style.fontSize}`);
+    const least = element.getRootNode().querySelector(".side") ? 16 : 18; // a comparison shows two runs
+    if (hasText && mustBeLarge && parseFloat(style.fontSize) < least) problems.add(`text is ${style.fontSize}`);
   }
   return [...problems];
 }

@@ -1,174 +1,190 @@
+"""How a deck behaves, on an instructor's own notebooks."""
+
 import re
-from pathlib import Path
 
 import pytest
+from nbformat.v4 import new_output
+from PIL import Image
 
 from course_lib.publish import slides
-from course_lib.publish.notebooks import course_notebooks
-from tests.browser.exported import chapters
-from tests.browser.showing import CLIPPED, expect
-from tests.publish.building import COUNTER, code, save, text
+from course_lib.publish.chapter import Chapter
+from tests.browser.decks import (
+    MEASURE,
+    MEASURE_EVERY_STEP,
+    PAGE_DOWN,
+    PAGE_UP,
+    PLACE,
+    PLAYER,
+    PRESS_TO_THE_END,
+    open_deck,
+)
+from tests.browser.showing import expect
+from tests.publish.building import COUNTER, code, ran, save, slide, text
 
-NAMES = [path.stem for path in course_notebooks()]
-MEASURE = Path(__file__).with_name("measure_slide.js").read_text(encoding="utf-8")
-PLACE = "[Reveal.getIndices().h, Reveal.getCurrentSlide().querySelector('.whiteboard')?.position ?? 0]"
-PLAYER = "section.present .whiteboard"
-EVERY_PLACE = """[...document.querySelectorAll('.slides > section')].flatMap((slide, h) =>
-    Array.from({length: slide.querySelector('.whiteboard')?.positions ?? 1}, (_, n) => [h, n]))"""
-KINDS = "Reveal.getSlides().map(s => JSON.parse(s.querySelector('.whiteboard')?.dataset.scene ?? '{}').kind)"
 HOLD_FRAMES = """
     const held = [];
     window.requestAnimationFrame = (callback) => held.push(callback);
     window.nextFrame = () => held.splice(0).map((callback) => callback(performance.now())).length;
     window.laidOut = false;
     addEventListener("pdf-ready", () => { laidOut = true; });"""
+QUIZ = """from whiteboard.display.quiz import Option, Question, Quiz
+Quiz([Question("Tea?", [Option("Coffee", "Too strong."), Option("Yes", "Good.", correct=True)])])"""
+RUN, PREDICTION, PICKER, LONG_PICKER, ASKED, QUESTION = range(1, 7)  # the slides of `talk`
 
 
 @pytest.fixture(scope="module")
-def decks(browser, tmp_path_factory):
-    """Asks for the browser so that, without one, the tests skip before the course is run."""
-    out = tmp_path_factory.mktemp("decks")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(slides, "run_for_export", lambda paths: chapters())
-        slides.export_slides(course_notebooks(), out)
-    return out
-
-
-@pytest.fixture(scope="module")
-def own_deck(browser, tmp_path_factory):
-    """An instructor's notebook with no metadata: a run, a prediction, a panel and far too much text."""
-    out = tmp_path_factory.mktemp("own")
+def talk(browser, tmp_path_factory):
+    out = tmp_path_factory.mktemp("talk")
+    panel = "explore(lambda limit: record(counter(limit), {'count': 0}), limit=%s)"
     cells = [
         text("# Counting\nA loop."),
         code(COUNTER),
-        text("## A run\nSay this aloud."),
-        code("trace = record(counter(3), {'count': 0})\ntrace"),
-        code("predict(trace, 2, key='count')"),
-        code("explore(lambda limit: record(counter(limit), {'count': 0}), limit=[1, 4])"),
-        code("print('a long line ' * 6 + '\\n', *range(500), sep='\\n')"),
+        text("## A run\nSay this first."),
+        code("trace = record(counter(3), {'count': 0})\ntrace", **slide(ask="How far?", title="To three")),
+        text("Say this afterwards.\n\n## It reaches two"),
+        code("predict(trace, 2, key='count')", **slide()),
+        code(panel % [1, 2], **slide()),
+        code(panel % [1, 15, 16], **slide()),
+        code("6 * 7", **slide(ask="What is it?", title="It is 42", show="both")),
+        code(QUIZ, **slide()),
     ]
-    slides.export_slides([save(out / "own.ipynb", *cells)], out)
-    return out / "own.html"
+    slides.export_slides([save(out / "talk.ipynb", *cells)], out)
+    return out / "talk.html"
 
 
-def open_deck(page, path, suffix=""):
-    page.emulate_media(reduced_motion="reduce")
-    page.goto(path.as_uri() + suffix)
-    page.wait_for_function("Reveal.isReady()")
+@pytest.fixture(scope="module")
+def crowded(tmp_path_factory):
+    """A notebook with no metadata and far too much of everything. Each `w123` must be seen once, in order."""
+    out = tmp_path_factory.mktemp("crowded")
+    Image.new("RGB", (900, 1400), "teal").save(out / "my cup.png")
+    numbers = iter(range(10_000))
+
+    def many(pattern, count):
+        return "".join(re.sub("@", lambda _: f"w{next(numbers)}", pattern) for _ in range(count))
+
+    table = "<table><thead><tr><th>Tea</th><th>Pot</th></tr></thead><tbody>%s</tbody></table>"
+    cells = [
+        text(f"# Tea\nAbout tea.\n\n{many('@ ', 3)}\n\n![a cup](my%20cup.png)\n\n<div>{many('@', 1)}"),
+        text("## Lists\n" + many("1. @ is a step\n   - and @ is part of it\n", 25)),
+        text("## Table\n| Tea | Pot |\n|--|--|\n" + many("| @ | @ |\n", 40) + "\n<img src='my cup.png'>"),
+        text("## Code\n```python\n" + many("@ = 1\n", 40) + "```\n> " + many("@ is **steeped** well. ", 150)),
+        ran(many("@ = '" + "long " * 30 + "'\n", 12), many("@  is  brewed\n", 70)),
+        ran("pots", new_output("display_data", {"text/html": table % many("<tr><td>@<td>@</tr>", 30)})),
+        text("## Wide\n" + many("| @ ", 14) + "|\n" + "|--" * 14 + "|\n" + many("| @ ", 14) + "|"),
+    ]
+    (out / "tea.html").write_text(slides.deck(Chapter(out / "tea.ipynb", cells)), encoding="utf-8")
+    return out / "tea.html", [f"w{number}" for number in range(next(numbers))]
 
 
-def walk(page, and_back=True):
-    """Go to the end with PageDown and back with PageUp. Returns what looked wrong on the way."""
-    places, problems = page.evaluate(EVERY_PLACE), []
-    for place in places:
-        assert page.evaluate(PLACE) == place
-        problems += [f"slide {place[0] + 1}, position {place[1]}: {it}" for it in page.evaluate(MEASURE)]
-        page.keyboard.press("PageDown")
-    for place in reversed(places) if and_back else []:
-        assert page.evaluate(PLACE) == place
-        page.keyboard.press("PageUp")
-    return problems
-
-
-@pytest.mark.parametrize("size", [(1280, 720), (1024, 768)], ids=["1280x720", "1024x768"])
-@pytest.mark.parametrize("name", [*NAMES, "overview"])
-def test_a_clicker_walks_the_deck_and_every_step_fits(page, decks, name, size):
-    page.set_viewport_size({"width": size[0], "height": size[1]})
-    open_deck(page, decks / f"{name}.html")
-    assert 8 <= page.evaluate("Reveal.getTotalSlides()") <= 20
-    assert walk(page, and_back=size == (1280, 720)) == []
+def test_all_that_a_notebook_shows_is_on_a_slide_and_fits(page, crowded):
+    deck, words = crowded
+    open_deck(page, deck)
+    assert page.evaluate(MEASURE_EVERY_STEP) == []
+    bodies = page.locator("section .body")
+    assert re.findall(r"w\d+", " ".join(bodies.all_text_contents())) == words
+    assert bodies.evaluate_all("all => all.every((it) => it.textContent.trim() || it.querySelector('img'))")
+    assert bodies.locator("img").evaluate_all("all => all.map((it) => it.naturalWidth)") == [900, 900]
+    assert bodies.locator("table").count() == bodies.locator("table > thead").count() > 4
+    numbered = "all => all.flatMap((list) => [...list.children].map((_, n) => list.start + n))"
+    assert bodies.locator("ol").evaluate_all(numbered) == list(range(1, 26))
     assert len(page.requested) == 1
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_a_deck_has_a_prediction_a_quiz_and_runs_to_pick_that_all_fit(page, decks, name):
-    open_deck(page, decks / f"{name}.html")
-    kinds = page.evaluate(KINDS)
-    assert {"prediction", "quiz"} <= set(kinds)
-    assert {"picker", "pair"} & set(kinds)
-    problems = []
-    for index in [index for index, kind in enumerate(kinds) if kind == "picker"]:
-        page.evaluate(f"Reveal.slide({index})")
-        picker = page.locator(PLAYER).locator(".picker")
-        for choice in range(1, picker.locator("option, button").count()):
-            if picker.locator("select").count():
-                picker.locator("select").select_option(index=choice)
-            else:
-                picker.locator("button").nth(choice).click()
-            for position in range(page.locator(PLAYER).evaluate("player => player.positions")):
-                if position:
-                    page.keyboard.press("PageDown")
-                assert page.evaluate(PLACE) == [index, position]
-                where = f"slide {index + 1}, run {choice + 1}, position {position}"
-                problems += [f"{where}: {it}" for it in page.evaluate(MEASURE)]
-    assert problems == []
-
-
-def test_the_overview_tells_all_ten_lessons_in_order(page, decks):
-    open_deck(page, decks / "overview.html")
-    labels = " ".join(page.locator("section .label").all_text_contents())
-    assert list(dict.fromkeys(re.findall(r"Lesson (\d+)", labels))) == [str(n) for n in range(1, 11)]
-    assert 13 <= page.evaluate("Reveal.getTotalSlides()") <= 17
-
-
-def test_an_instructors_own_notebook_walks_and_fits(page, own_deck):
-    open_deck(page, own_deck)
-    assert [it for it in walk(page) if "text is" not in it] == []
-
-
-def test_the_measure_notices_a_board_that_does_not_fit(page, own_deck):
-    open_deck(page, own_deck, "#/1")
+def test_the_measure_notices_a_state_that_does_not_fit(page, talk):
+    open_deck(page, talk, f"#/{RUN}")
     page.locator(PLAYER).locator(".rows").evaluate(
         "it => it.innerHTML = '<p style=font-size:9px>x</p>'.repeat(99)"
     )
     assert {"div.rows is clipped", "text is 9px"} <= set(page.evaluate(MEASURE))
 
 
-def test_the_players_buttons_the_clicker_and_a_reload_share_one_position(page, own_deck):
-    open_deck(page, own_deck, "#/1")
+def test_the_clicker_shows_every_run_of_a_picker_and_pageup_undoes_it(page, talk):
+    open_deck(page, talk)
+    route = page.evaluate(PRESS_TO_THE_END, PAGE_DOWN)
+    assert [it[1:] for it in route if it[0] == PICKER] == [[0, 0], [0, 1], [1, 0], [1, 1], [1, 2]]
+    assert [it[1:] for it in route if it[0] == LONG_PICKER] == [[0, 0], [0, 1], [1, 15], [2, 16]]
+    assert page.evaluate(PRESS_TO_THE_END, PAGE_UP) == route[::-1]
+    assert page.evaluate(MEASURE_EVERY_STEP) == []
+
+
+def test_the_mouse_the_clicker_and_a_reload_share_one_place(page, talk):
+    open_deck(page, talk, f"#/{LONG_PICKER}")
+    page.locator(PLAYER).locator(".picker").get_by_text("15").click()
     page.locator(PLAYER).get_by_label("Next step").click()
     page.keyboard.press("PageDown")
-    assert page.evaluate(PLACE) == [1, 2]
-    page.wait_for_url("**/own.html#/1/0/1")
+    assert page.evaluate(PLACE) == [LONG_PICKER, 1, 2]
+    page.wait_for_url(f"**#/{LONG_PICKER}/0/3")
+    page.add_init_script("window.setTimeout = () => 0")  # reveal.js's "ready" event comes a timer later
     page.reload()
-    page.wait_for_function("Reveal.isReady()")
-    assert page.evaluate(PLACE) == [1, 2]
+    assert page.evaluate(PLACE) == [LONG_PICKER, 1, 2]
+    page.keyboard.press("Alt+ArrowRight")
+    assert page.evaluate(PLACE) == [ASKED, 0, 0]
 
 
-def test_the_player_follows_the_deck_as_soon_as_reveal_says_that_it_is_ready(page, own_deck):
-    page.add_init_script("window.setTimeout = () => 0")  # the "ready" event comes a timer later
-    page.goto(own_deck.as_uri() + "#/1/0/1")
-    assert page.evaluate("Reveal.isReady()")
-    assert page.evaluate(PLACE) == [1, 2]
+@pytest.mark.parametrize("keys", [["PageDown"], ["PageUp"], ["Alt+ArrowRight", "Alt+ArrowLeft"], ["b"]])
+def test_the_clicker_stops_play(page, talk, keys):
+    page.clock.install()
+    open_deck(page, talk, f"#/{LONG_PICKER}/0/1")
+    page.locator(PLAYER).get_by_role("button", name="Play", exact=True).click()
+    page.clock.run_for(4100)
+    assert page.evaluate(PLACE)[2] >= 3
+    for key in keys:
+        page.keyboard.press(key)
+    place = page.evaluate(PLACE)
+    page.clock.run_for(4100)
+    assert page.evaluate(PLACE) == place
+
+
+def test_a_title_waits_until_its_question_is_answered(page, talk):
+    open_deck(page, talk, f"#/{RUN}")
+    seen = []
+    for _ in range(5):
+        seen.append(page.locator("section.present h2:visible").inner_text())
+        page.keyboard.press("PageDown")
+    assert seen == ["How far?"] * 3 + ["To three", "What do you predict?"]
+
+    page.evaluate(f"Reveal.slide({ASKED})")
+    assert "42" not in page.locator("section.present").inner_text()
     page.keyboard.press("PageDown")
-    assert page.evaluate(PLACE) == [1, 3]
+    assert page.locator("section.present").inner_text().count("42") == 2
 
 
-def test_a_prediction_asks_the_room_before_the_clicker_reveals_it(page, own_deck):
-    open_deck(page, own_deck, "#/2/0/1")
+def test_a_prediction_asks_the_room_before_the_clicker_reveals_it(page, talk):
+    open_deck(page, talk, f"#/{PREDICTION}/0/1")
     ask = page.locator(PLAYER).locator(".ask")
     assert "Predict" in ask.inner_text()
     ask.locator("input").press_sequentially("no. s b f")  # each is a shortcut of reveal.js
-    assert (page.evaluate(PLACE), page.evaluate("Reveal.isPaused()")) == ([2, 2], False)
+    assert (page.evaluate(PLACE), page.evaluate("Reveal.isPaused()")) == ([PREDICTION, 0, 2], False)
     page.keyboard.press("PageDown")
     assert "The answer" in ask.inner_text()
 
 
-def test_a_picked_run_has_its_own_steps(page, own_deck):
-    open_deck(page, own_deck, "#/3/0/0")
-    page.locator(PLAYER).locator(".picker").get_by_text("4").click()
-    visited = []
-    for _ in range(6):
-        visited.append(page.evaluate(PLACE))
-        page.keyboard.press("PageDown")
-    assert visited == [[3, 0], [3, 1], [3, 2], [3, 3], [3, 4], [4, 0]]
+def test_after_a_click_on_a_quiz_space_goes_on_and_paper_shows_no_answer(page, talk):
+    open_deck(page, talk, f"#/{QUESTION}")
+    quiz = page.locator(PLAYER)
+    quiz.get_by_role("button", name="Coffee").click()
+    page.keyboard.press("Space")
+    assert page.evaluate(PLACE) == [QUESTION, 0, 1]
+    page.emulate_media(media="print")
+    expect(quiz.locator(".option.failed, .option.finished")).to_have_count(0)
 
 
-def test_the_speaker_view_shows_the_prose(page, own_deck):
-    open_deck(page, own_deck, "#/1")
+def test_the_speaker_window_has_the_notes_and_shares_picks_and_answers(page, talk):
+    open_deck(page, talk, f"#/{QUESTION}")
+    page.locator(PLAYER).get_by_role("button", name="Coffee").click()
     with page.expect_popup() as opened:
         page.keyboard.press("s")
-    opened.value.get_by_text("Say this aloud.").wait_for()
+    speaker = opened.value
+    preview = speaker.frame_locator("#current-slide iframe").locator(PLAYER)
+    expect(preview).to_contain_text("Too strong.")
+    preview.get_by_role("button", name="Yes").dispatch_event("click")
+    expect(page.locator(PLAYER)).to_contain_text("Good.")
+
+    page.evaluate(f"Reveal.slide({PICKER})")
+    preview.locator(".picker").get_by_text("2").dispatch_event("click")
+    page.wait_for_function(f"String({PLACE}) === '{PICKER},1,0'")
+    page.evaluate(f"Reveal.slide({RUN})")
+    expect(speaker.locator(".speaker-controls-notes")).to_contain_text(re.compile("first.*afterwards", re.S))
 
 
 def pages_printed(page):
@@ -176,30 +192,30 @@ def pages_printed(page):
 
 
 @pytest.mark.parametrize("suffix", ["", "?print-pdf"])
-def test_prints_a_page_a_slide_with_the_final_boards(page, own_deck, suffix):
-    open_deck(page, own_deck, suffix)
-    assert pages_printed(page) == 5
+def test_prints_a_page_a_slide_with_the_final_states(page, talk, suffix):
+    open_deck(page, talk, suffix)
+    assert pages_printed(page) == 7
     page.emulate_media(media="print")
-    page.locator(".whiteboard").first.get_by_text("Step 3 of 3").wait_for()
+    expect(page.locator(".whiteboard").first).to_contain_text("Step 3 of 3")
+    expect(page.get_by_text("It is 42")).to_be_visible()
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_a_printed_quiz_has_all_its_questions_and_fits(page, decks, name):
-    open_deck(page, decks / f"{name}.html")
-    quiz = page.locator(".whiteboard:has(.quiz)")
-    questions = quiz.evaluate("player => player.positions") // 2
-    page.emulate_media(media="print")
-    expect(quiz.locator(".quiz .question")).to_have_count(questions)
-    assert quiz.evaluate(CLIPPED) == []
-
-
-def test_prints_every_slide_at_each_frame_while_the_print_view_is_laid_out(page, own_deck):
+def test_prints_every_slide_at_each_frame_while_the_print_view_is_laid_out(page, talk):
     page.add_init_script(HOLD_FRAMES)
-    page.goto(own_deck.as_uri() + "?print-pdf")
+    page.goto(talk.as_uri() + "?print-pdf")
     printed = [pages_printed(page)]
     while not page.evaluate("laidOut"):
         assert page.evaluate("nextFrame()"), "the layout waits for no frame, and has not finished"
         printed.append(pages_printed(page))
     assert len(printed) > 1
-    assert set(printed) == {5}
-    assert page.locator(".pdf-page > section").count() == 5
+    assert set(printed) == {7}
+    assert page.locator(".pdf-page > section").count() == 7
+
+
+def test_decks_fit_and_take_a_clicker_in_firefox(firefox_page, talk, crowded):
+    for deck in (crowded[0], talk):
+        firefox_page.goto(deck.as_uri())
+        firefox_page.wait_for("Reveal.isReady()")
+        assert firefox_page.evaluate(f"({MEASURE_EVERY_STEP})()") == []
+    firefox_page.press("HOME", "PAGE_DOWN", "PAGE_DOWN", "PAGE_DOWN", "PAGE_UP")
+    assert firefox_page.evaluate(PLACE) == [RUN, 0, 1]

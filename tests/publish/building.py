@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import nbformat
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 COUNTER = """\
 from typing import TypedDict
@@ -27,6 +27,16 @@ def code(source="", **metadata):
 
 def text(source, **metadata):
     return new_markdown_cell(source, metadata=metadata)
+
+
+def ran(source, *outputs, **metadata):
+    cell = code(source, **metadata)
+    cell.outputs = [new_output("stream", text=it) if isinstance(it, str) else it for it in outputs]
+    return cell
+
+
+def slide(**wanted):
+    return {"course": {"slide": wanted}}
 
 
 def save(name, *cells, **metadata):

@@ -7,6 +7,7 @@ from course_lib.publish import PublishError
 from course_lib.publish.execute import execute
 from tests.publish.building import COUNTER, code, save, text
 
+pytestmark = pytest.mark.slow
 SETTING = "from course_lib import settings\nprint(repr(settings.current().model))"
 
 

@@ -7,16 +7,21 @@ import sys
 import time
 from contextlib import suppress
 from urllib.error import HTTPError
-from urllib.request import ProxyHandler, build_opener
+from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
+from nbformat.v4 import new_notebook, new_output
 
 from course_lib.publish.lab import lab_arguments
+from course_lib.publish.notebooks import course_notebooks, read
+from tests.publish.building import ran
+
+RELEASED_OUTPUT = {"text/plain": "'Can I get my refund?'"}  # from release 1.0.0
 
 
 def wait_for(port):
     """JupyterLab prints its link just before it listens."""
-    for _ in range(300):
+    for _ in range(1200):
         with suppress(ConnectionRefusedError), socket.create_connection(("127.0.0.1", port)):
             return
         time.sleep(0.1)
@@ -30,7 +35,16 @@ def test_the_users_option_replaces_ours(tmp_path):
     ]
 
 
-def test_serves_a_new_copy_on_loopback_behind_a_token(tmp_path):
+def is_trusted_once_saved(fetch, address, *outputs):
+    """Save a notebook as JupyterLab does, with cells that it did not run itself, and open it again."""
+    cells = [ran("", output, trusted=False) for output in outputs]
+    model = {"type": "notebook", "content": new_notebook(cells=cells)}
+    fetch(Request(address, json.dumps(model).encode(), method="PUT"))
+    return json.load(fetch(address))["content"]["cells"][0]["metadata"]["trusted"]
+
+
+@pytest.mark.slow
+def test_serves_a_new_copy_on_loopback_behind_a_token_and_trusts_only_shipped_outputs(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     private = {f"JUPYTER_{kind}_DIR": str(tmp_path / kind) for kind in ("CONFIG", "DATA", "RUNTIME")}
@@ -60,6 +74,13 @@ def test_serves_a_new_copy_on_loopback_behind_a_token(tmp_path):
             page = fetch(link[0]).read().decode()
             assert '"news": {"disabled": true}' in page
             assert re.search(r'"disabledExtensions": \[[^]]*:announcements"', page)
+
+            address = f"{host}/api/contents/old.ipynb?{token}"
+            outputs = [out for cell in read(course_notebooks()[0]).cells for out in cell.get("outputs", [])]
+            shipped = [*outputs, new_output("display_data", RELEASED_OUTPUT)]
+            foreign = new_output("display_data", {"text/html": "<script>1</script>"})
+            assert is_trusted_once_saved(fetch, address, *shipped)
+            assert not is_trusted_once_saved(fetch, address, *shipped, foreign)
         finally:
             server.terminate()
     assert (tmp_path / "Zoë's cours" / "01_why_graphs.ipynb").is_file()

@@ -61,6 +61,7 @@ def test_a_missing_definition_names_the_cell(library):
         refresh(save("a.ipynb", text("# A"), code(course={"source": "tea_library:midle"})))
 
 
+@pytest.mark.slow
 def test_in_a_copy_only_empty_cells_are_filled(library):
     named = {"source": "tea_library:LOW"}
     path = save("mine.ipynb", code(course=named), code("LOW = 2  # my answer", course=named))
@@ -68,6 +69,7 @@ def test_in_a_copy_only_empty_cells_are_filled(library):
     assert [cell.source for cell in read(path).cells] == ["LOW = 1", "LOW = 2  # my answer"]
 
 
+@pytest.mark.slow
 def test_a_second_refresh_changes_nothing():
     varying = code("import time; time.time()", tags=["nbval-ignore-output"])
     path = save("a.ipynb", text("Twice"), text("Twice"), varying, code("1 / 0", tags=["raises-exception"]))
@@ -77,6 +79,15 @@ def test_a_second_refresh_changes_nothing():
     assert path.read_bytes() == first
 
 
+@pytest.mark.slow
+def test_without_the_dev_server_a_cell_that_needs_it_keeps_its_output(monkeypatch):
+    path = save("a.ipynb", code("import time; time.time()", tags=["needs-dev-server"]))
+    refresh(path)
+    monkeypatch.setitem(sys.modules, "langgraph_api", None)
+    assert not refresh(path)
+
+
+@pytest.mark.slow
 def test_a_failed_refresh_leaves_the_file_as_it_was():
     path = save("a.ipynb", code("print(1)"), code("1 / 0"))
     before = path.read_bytes()
@@ -85,6 +96,7 @@ def test_a_failed_refresh_leaves_the_file_as_it_was():
     assert path.read_bytes() == before
 
 
+@pytest.mark.slow
 def test_a_panel_is_saved_as_what_it_showed_and_nbval_compares_that(monkeypatch):
     Path("cups.txt").write_text("two cups")
     setting = code("from course_lib import settings\nsettings.current()")
@@ -101,6 +113,7 @@ def test_a_panel_is_saved_as_what_it_showed_and_nbval_compares_that(monkeypatch)
     assert "1 failed, 2 passed" in nbval(path).stdout
 
 
+@pytest.mark.slow
 def test_the_plugin_costs_other_test_runs_nothing():
     probe = "import sys, course_lib.publish.nbval_plugin; print({'nbclient', 'langgraph'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", probe], text=True) == "set()\n"

@@ -1,19 +1,31 @@
 from pathlib import Path
 
+import pytest
+
 from course_lib.cli import main
-from tests.publish.building import code, save, text
+from tests.publish.building import code, save, slide, text
 
 
-def test_a_deck_is_named_after_its_notebook_which_is_left_alone(capsys):
-    path = save("mes cours/thé.ipynb", text("# Tea"), code("6 * 7"))
+@pytest.mark.slow
+def test_a_deck_is_named_after_its_notebook_and_holds_nothing_that_needs_a_kernel(capsys):
+    path = save(
+        "mes cours/thé.ipynb",
+        text('# Tea\nPick a pot<span class="notebook-only">, or type\nyour own</span>.'),
+        code("n = 3; print('un' + 'seen')", tags=["notebook-only"], **slide()),
+        code("print('live')", **slide(title="Panel", run="print('recorded', n)")),
+    )
     before = path.read_bytes()
     assert main(["slides", str(path), "--out", "new/décks"]) == 0
-    assert [file.name for file in Path("new/décks").iterdir()] == ["thé.html"]
-    assert '<pre class="printed">42</pre>' in Path("new/décks/thé.html").read_text(encoding="utf-8")
+    (deck,) = Path("new/décks").iterdir()
+    page = deck.read_text(encoding="utf-8")
+    assert deck.name == "thé.html"
+    assert '<pre class="printed">recorded 3</pre>' in page
+    assert "Pick a pot." in page and "unseen" not in page
     assert "[1/1] thé.ipynb" in capsys.readouterr().out
     assert path.read_bytes() == before
 
 
+@pytest.mark.slow
 def test_a_failure_is_named_and_leaves_the_earlier_deck(capsys):
     Path("decks").mkdir()
     Path("decks/talk.html").write_text("yesterday's")
@@ -25,9 +37,3 @@ def test_a_failure_is_named_and_leaves_the_earlier_deck(capsys):
 def test_two_notebooks_of_one_name_are_refused_before_either_runs(capsys):
     assert main(["slides", *(str(save(f"{folder}/talk.ipynb", code("oops"))) for folder in "ab")]) == 1
     assert "Two decks would be called talk.html" in capsys.readouterr().err
-
-
-def test_a_panels_stand_in_is_evaluated_after_its_cell():
-    wanted = {"slide": {"title": "Panel", "run": "print('recorded', n)"}}
-    main(["slides", str(save("talk.ipynb", code("n = 3\nprint('live')", course=wanted)))])
-    assert '<pre class="printed">recorded 3</pre>' in Path("slides/talk.html").read_text(encoding="utf-8")

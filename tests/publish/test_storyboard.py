@@ -3,11 +3,11 @@ from pathlib import Path
 import pytest
 from nbformat.v4 import new_output
 
-from course_lib.publish import PublishError
-from course_lib.publish.export import Chapter
+from course_lib.publish import PublishError, markup
+from course_lib.publish.chapter import Chapter
 from course_lib.publish.slides import deck
-from course_lib.publish.storyboard import MOST_LINES, storyboard
-from tests.publish.building import code, text
+from course_lib.publish.storyboard import MOST_PRINTED_LINES, storyboard
+from tests.publish.building import code, ran, slide, text
 
 PLAYER = new_output("display_data", data={"text/html": '<a-player class="whiteboard"></a-player>'})
 
@@ -16,34 +16,52 @@ def chapter(*cells):
     return Chapter(Path("talk.ipynb"), list(cells))
 
 
-def ran(source, output, **metadata):
-    cell = code(source, **metadata)
-    cell.outputs = [new_output("stream", text=output) if isinstance(output, str) else output]
-    return cell
-
-
-def slide(**wanted):
-    return {"course": {"slide": wanted}}
-
-
 def shown(kind):
     return {"slideshow": {"slide_type": kind}}
 
 
-def test_course_metadata_chooses_the_content_and_prose_becomes_notes():
-    first, second = storyboard(
+def words(parts):
+    return [part.striptags() for part in parts]
+
+
+def outline(*cells):
+    return [(it.title, words(it.blocks), bool(it.player)) for it in storyboard(chapter(*cells))]
+
+
+def test_course_metadata_chooses_the_content():
+    assert outline(
+        ran("hidden()", "not shown"),
+        ran("a\nb\nc", "result", **slide(title="Lines", show="both", lines=[2, 3])),
+        ran("x = 1\ny = 2\nrun()", PLAYER, **slide(title="Run", show="both")),
+        text("## Recap\nAll of it.", **slide(points=["One"])),
+    ) == [
+        ("Lines", ["b c", "result"], False),
+        ("Run", ["x = 1 y = 2 run()"], False),
+        ("Run", [], True),
+        ("Recap", [], False),
+    ]
+
+
+def test_notes_go_with_the_slide_that_they_speak_about():
+    slides = storyboard(
         chapter(
-            text("Why it matters."),
-            ran("hidden()", "not shown"),
-            ran("a\nb\nc", "result", **slide(title="Lines", show="both", lines=[2, 3])),
-            text("## Recap\nAll of it.", **slide(points=["One"])),
+            text("# Talk\nOn the cover.\n## One\nBefore A."),
+            ran("a", "1", **slide()),
+            text("After A.\n\nBefore B."),
+            ran("b", "2", **slide()),
+            text("Between B and C."),
+            ran("c", "3", **slide()),
+            text("After C.\n\nMore of C.\n## Recap\nAll of it.", **slide()),
+            code("unseen()"),
             text("Goodbye."),
         )
     )
-    assert (first.title, first.code, first.figure.striptags()) == ("Lines", "b\nc", "result")
-    assert [note.striptags() for note in first.notes] == ["Why it matters."]
-    assert (second.title, second.points, second.prose) == ("Recap", ["One"], [])
-    assert [note.striptags() for note in second.notes] == ["Recap All of it.", "Goodbye."]
+    assert [words(it.notes) for it in slides] == [
+        ["One Before A.", "Afterwards", "After A."],
+        ["Before B.", "Afterwards", "Between B and C."],
+        ["Between B and C.", "Afterwards", "After C.", "More of C."],
+        ["Recap All of it.", "Goodbye."],
+    ]
 
 
 @pytest.mark.parametrize(
@@ -54,21 +72,10 @@ def test_mistyped_metadata_names_its_cell(wanted):
         storyboard(chapter(text("# Talk"), ran("1", "1", course={"slide": wanted})))
 
 
-def test_long_code_and_a_player_do_not_share_a_slide():
-    source = "\n".join(["x = 1"] * (MOST_LINES + 2))
-    slides = storyboard(chapter(ran(source, PLAYER, **slide(title="Run", show="both"))))
-    assert [(len(it.code.splitlines()), it.plays) for it in slides] == [
-        (MOST_LINES, False),
-        (2, False),
-        (0, True),
-    ]
-
-
 def test_jupyters_slide_types_are_followed():
     first, second = storyboard(
         chapter(
             text("# Talk\nThe title slide has this.", **shown("slide")),
-            code("import tea"),
             text("## Tea\nIt is hot.", **shown("slide")),
             text("And wet.", **shown("fragment")),
             text("Pause here.", **shown("notes")),
@@ -76,29 +83,49 @@ def test_jupyters_slide_types_are_followed():
             ran("record(graph, {})", PLAYER, **shown("subslide")),
         )
     )
-    assert [part.striptags() for part in first.prose] == ["It is hot.", "And wet."]
-    assert 'class="fragment"' in first.prose[1]
-    assert [note.striptags() for note in first.notes] == ["Pause here."]
-    assert (second.title, second.plays, second.code) == ("Tea", True, "")
+    assert (words(first.blocks), words(first.notes)) == (["It is hot.", "And wet."], ["Pause here."])
+    assert "fragment" in first.blocks[1]
+    assert (second.title, bool(second.player)) == ("Tea", True)
 
 
-def test_without_metadata_results_and_sections_become_slides():
-    slides = storyboard(
-        chapter(
-            text("# Talk\nAbout tea.\n## Brewing\nWatch this.\n```\n# not a heading\n```"),
-            code("import tea"),
-            ran("record(graph, {})", PLAYER),
-            ran("print(cups)", "cup\n" * 100),
-            text("## Summary\nTea is good. Really.\n\nDrink it."),
-        )
-    )
-    assert [(it.title, it.plays, it.code) for it in slides] == [
-        ("Brewing", True, ""),
-        ("Brewing", False, "print(cups)"),
-        ("Summary", False, ""),
+def test_without_metadata_everything_is_shown_in_order():
+    assert outline(
+        text("# Talk\nAbout tea.\n\nAnd pots.\n## Brewing\n```\n# not a heading\n```\nWatch this."),
+        ran("brew()", "before", PLAYER, PLAYER, "after"),
+        text("# Part two\n## Summary\n> ## Quoted\n\n[Drink][it].\n## Links\n[it]: https://tea.example"),
+    ) == [
+        ("Talk", ["And pots."], False),
+        ("Brewing", ["# not a heading Watch this.", "brew()", "before"], False),
+        *[("Brewing", [], True)] * 2,
+        ("Brewing", ["after"], False),
+        ("Part two", [], False),
+        ("Summary", ["Quoted Drink."], False),
+        ("Links", [], False),
     ]
-    assert f"and {100 - MOST_LINES + 1} more lines" in slides[1].figure
-    assert slides[2].points == ["Tea is good.", "Drink it."]
+
+
+def test_endless_output_is_cut_and_says_so():
+    ((_, (_, printed), _),) = outline(ran("spill()", "cup\n" * (MOST_PRINTED_LINES + 7)))
+    assert printed.endswith("cup … and 7 more lines")
+
+
+@pytest.mark.parametrize(
+    ("source", "embedded"),
+    [
+        ('<p align="center"><IMG width=9 SRC=./cup.png?raw=true></p>', True),
+        ("![cup][logo]\n\n[logo]: cup.png", True),
+        ("<img src='attachment:a cup.png'>", True),
+        ("<img src='notes.txt'>", False),
+        ("<img src='//pots.example/cup.png'>", False),
+    ],
+)
+def test_pictures_are_found_however_they_are_written(source, embedded):
+    for name in ("cup.png", "notes.txt"):
+        Path(name).write_bytes(b"cup")
+    cell = text(source)
+    cell.attachments = {"a cup.png": {"image/png": "Y3Vw"}}
+    html = markup.prose(cell, Path())
+    assert (";base64,Y3Vw" in html, "picture not included" in html) == (embedded, not embedded)
 
 
 @pytest.mark.parametrize("cells", [[], [code("x = 1")], [text("Just words.")], [text("")]])
