@@ -1,6 +1,8 @@
 """`langgraph dev` serves the four projects from the real langgraph.json, and the SDK can call each."""
 
+import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -9,9 +11,11 @@ import time
 from pathlib import Path
 
 import httpx
+import nbformat
 import pytest
 from langgraph_sdk import get_sync_client
 
+pytestmark = pytest.mark.slow
 CONFIG = Path(__file__).parents[1] / "langgraph.json"
 
 
@@ -72,6 +76,13 @@ def is_up(client):
 def test_all_four_are_served(client):
     served = sorted(assistant["graph_id"] for assistant in client.assistants.search())
     assert served == ["crop_advisor", "deep_researcher", "docs_assistant", "support_desk"]
+
+
+def test_the_file_that_the_researchers_notebook_shows_is_this_one_with_one_graph():
+    cells = nbformat.read(CONFIG.parent / "notebooks/projects/deep_researcher.ipynb", 4).cells
+    (shown,) = re.findall(r"```json\n(.*?)```", "".join(cell.source for cell in cells), re.S)
+    real = json.loads(CONFIG.read_text())
+    assert json.loads(shown) == real | {"graphs": {"deep_researcher": real["graphs"]["deep_researcher"]}}
 
 
 def test_the_support_desk_calculates(client):

@@ -106,3 +106,13 @@ def test_a_fork_with_a_frost_changes_the_advice_and_keeps_the_past(paused):
     board = paused.invoke(None, paused.update_state(past.config, {"findings": [frost]}, as_node="weather"))
     assert (board["verdict"], len(board["findings"])) == ("wait", 2)
     assert paused.get_state(first.config).values["verdict"] == "sow"
+
+
+def test_the_two_surprises_that_the_notebook_warns_of(build, ledger):
+    advisor = build(interrupt_before=["execute_purchase"])
+    advisor.invoke(WHEAT)
+    waiting = advisor.get_state(THREAD).config
+    # At a breakpoint, a resume value answers an interrupt that nobody has seen.
+    assert advisor.invoke(Command(resume="approve"))["receipt"].startswith("Ordered")
+    # A pause that was answered keeps its answer.
+    assert advisor.invoke(Command(resume="reject"), waiting)["receipt"].startswith("Already ordered")

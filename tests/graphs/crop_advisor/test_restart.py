@@ -1,8 +1,11 @@
 from collections import Counter
 
+import pytest
+
 from tests.graphs.killable import nodes_started, run
 
 
+@pytest.mark.slow
 def test_a_run_survives_a_kill_a_pause_and_a_kill_while_ordering(either_database, ledger):
     run("advisor", "start", kill_at="synthesize:2")
     assert "__interrupt__" in run("advisor", "continue")

@@ -164,3 +164,9 @@ def test_the_report_is_saved_beside_an_earlier_one():
     report, _ = research("Sourdough")
     assert Path("reports/sourdough.md").read_text() == "my own notes"
     assert Path("reports/sourdough-2.md").read_text(encoding="utf-8") == report
+
+
+def test_the_output_schema_trims_the_result_but_not_the_stream():
+    graph, topic = build_deep_researcher(FakeChatModel(), get_search()), {"research_topic": "Heat pumps"}
+    assert list(graph.invoke(topic)) == ["running_summary"]
+    assert "sources_gathered" in list(graph.stream(topic, stream_mode="values"))[-1]

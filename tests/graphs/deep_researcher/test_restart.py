@@ -1,12 +1,15 @@
 from collections import Counter
 from pathlib import Path
 
+import pytest
+
 from course_lib.graphs.deep_researcher import build_deep_researcher
 from course_lib.models.fake import FakeChatModel
 from course_lib.services.search import get_search
 from tests.graphs.killable import INPUTS, nodes_started, run
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes_to_the_same_report(either_database):
     run("researcher", "start", kill_at="summarize_sources:2")
     result = run("researcher", "continue")

@@ -18,6 +18,7 @@ def ask(model, docs):
     return lambda question: graph.invoke({"question": question})
 
 
+@pytest.mark.slow
 def test_most_questions_land_and_every_citation_is_real(ask):
     answers = {question: ask(question)["answer"] for question in ANSWERABLE}
     missed = [question for question, words in ANSWERABLE.items() if words not in answers[question]]
@@ -31,12 +32,14 @@ def test_most_questions_land_and_every_citation_is_real(ask):
         assert sentence.lower() in (DATA / "docs" / page).read_text().lower()
 
 
+@pytest.mark.slow
 def test_what_the_docs_do_not_cover_is_declined(ask):
     answered = [question for question in UNANSWERABLE if ask(question)["answer"] != NOT_FOUND]
     print(f"declined {len(UNANSWERABLE) - len(answered)} of {len(UNANSWERABLE)}; answered {answered}")
     assert len(answered) <= 0.1 * len(UNANSWERABLE), answered
 
 
+@pytest.mark.slow
 def test_postgresql_gives_the_same_answers(ask, model, request):
     questions = [*list(ANSWERABLE)[::10], UNANSWERABLE[0], "", "???", '" OR * \0']
     in_memory = [ask(question) for question in questions]

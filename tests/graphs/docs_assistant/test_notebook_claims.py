@@ -36,6 +36,7 @@ def test_the_corrective_example_needs_its_rewrite(model, docs):
     assert len(trace.steps[-1].board["rewrites"]) == 1 and "interrupt()" in trace.result["answer"]
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("database_url")
 def test_on_postgresql_the_notebook_draws_the_recall_plot():
     notebook = execute(NOTEBOOKS / "projects" / "docs_assistant.ipynb", defaults=False)

@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+import pytest
+
 from course_lib.services.storage import open_checkpointer
 from tests.graphs.support_desk.assembly import desk, nodes
 from whiteboard import record
@@ -21,6 +23,7 @@ with open_checkpointer("desk.sqlite") as saver:
 """
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes_and_repeats_no_finished_step(either_database, pytestconfig, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(pytestconfig.rootpath))
     killed = subprocess.run([sys.executable, "-c", DOOMED], capture_output=True, text=True)

@@ -91,6 +91,7 @@ def test_parallel_and_async_calls_reply_as_single_ones_do():
     assert [reply.text for reply in asyncio.run(model.abatch(prompts))] == expected
 
 
+@pytest.mark.slow
 def test_replies_ids_and_vectors_are_the_same_in_every_process():
     script = """
 from course_lib.models.fake import FakeChatModel, WordEmbeddings
