@@ -5,6 +5,7 @@ about the staff wifi. Comparing words cannot prove an answer right, but it can s
 """
 
 import re
+from functools import lru_cache
 
 import snowballstemmer
 
@@ -22,9 +23,14 @@ bad better buy choose cons guide idea learn overview pros research review summar
 VERB = r"\b(?:i|we|you|they|it|who|how(?! to)|to(?= \w+ \w)) (?:not |still |also )?[a-z]+\b|\b[a-z]{3,}(?:ed|ly)\b"
 
 
+@lru_cache(maxsize=20_000)
+def stem(word: str) -> str:
+    return snowballstemmer.stemmer("english").stemWord(word)  # parallel nodes cannot share a stemmer
+
+
 def stems(text: str) -> list[str]:
     words = re.findall(r"\d+(?:\.\d+)*|[^\W\d_]+", re.sub(r"(?<=\d),(?=\d{3})", "", text.casefold()))
-    return snowballstemmer.stemmer("english").stemWords(words)
+    return [stem(word) for word in words]
 
 
 def absent(words: list[str], text: str) -> list[str]:

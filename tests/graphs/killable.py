@@ -3,7 +3,6 @@
 `kill_at` is "node:n", the nth start of that node, or "ordered", just after the ledger took the order.
 """
 
-import json
 import os
 import signal
 import subprocess
@@ -29,10 +28,11 @@ INPUTS = {
 
 
 def run(name, action, kill_at=""):
-    """The result of one call in a new process, or None if it was killed."""
+    """One call. If it is to be killed, it gets a process of its own and has no result."""
+    if not kill_at:
+        return main(name, action, kill_at)
     done = subprocess.run([sys.executable, __file__, name, action, kill_at], capture_output=True, text=True)
-    assert (done.returncode != 0) == bool(kill_at) and "Traceback" not in done.stderr, done.stderr
-    return None if kill_at else json.loads(done.stdout)
+    assert done.returncode != 0 and "Traceback" not in done.stderr, done.stderr
 
 
 def nodes_started():
@@ -69,7 +69,7 @@ def main(name, action, kill_at):
             graph = build_deep_researcher(FakeChatModel(), get_search(), Path("reports"), saver)
         inputs = {"start": INPUTS[name], "continue": None, "approve": Command(resume="approve")}[action]
         config = {"configurable": {"thread_id": "ada"}, "callbacks": [Watcher(kill_at)]}
-        print(json.dumps(graph.invoke(inputs, config, durability="sync"), default=str))
+        return graph.invoke(inputs, config, durability="sync")
 
 
 if __name__ == "__main__":

@@ -2,13 +2,13 @@
 
 import re
 
-from course_lib.graphs.grounding import absent, names_and_figures, stems, with_warning
+from course_lib.graphs.grounding import FILLER, absent, names_and_figures, stems, with_warning
 
 NO_ANSWER = r"not an arithmetic expression|do(?:es)? not tell|^I (?:don't|do not) know"
 NUMBER = r"\d+(?:,\d{3})*(?:\.\d+)?"
 
 
-def find_fault(question: str, answer: str) -> str:
+def find_fault(question: str, answer: str, route: str) -> str:
     """A complaint, or "" if code can find nothing wrong."""
     only_repeats_it = set(stems(answer)) <= set(stems(question)) and " = " not in answer
     if only_repeats_it or re.search(NO_ANSWER, answer):
@@ -18,7 +18,10 @@ def find_fault(question: str, answer: str) -> str:
     if worked := re.fullmatch(r"((?:[-+*/%<>=!(), .\d]|[a-z]\w*\(|pi)+) (?:= \S+|is True|is False)", answer):
         return fault_in_sum(question, worked[1])
     quoted = re.search(r"at fault is:? `(.+?)`", answer)
-    return "It quotes a line that is not in the question." if quoted and quoted[1] not in question else ""
+    if quoted and quoted[1] not in question:
+        return "It quotes a line that is not in the question."
+    shared = set(stems(question)) & set(stems(answer)) - set(stems(FILLER))
+    return "It is about something else." if route == "code" and not shared else ""
 
 
 def fault_in_sum(question: str, expression: str) -> str:

@@ -34,7 +34,7 @@ class Verdict(BaseModel):
 
 
 def validate(state: Desk, model: BaseChatModel) -> dict:
-    complaint = find_fault(state["question"], state["answer"])
+    complaint = find_fault(state["question"], state["answer"], state.get("route", ""))
     if not complaint:  # a model is asked only about what code cannot check
         pair = f"Question: {state['question']}\n\nAnswer: {state['answer']}"
         judge = model.with_structured_output(Checklist)

@@ -44,7 +44,7 @@ class Tool:
         self.fields: dict[str, Schema] = schema["parameters"].get("properties", {})
         self.required: list[str] = schema["parameters"].get("required", [])
         name, described = " ".join(words(self.name)), " ".join(words(schema.get("description", "")))
-        self.vocabulary = frozenset(mentioned(f"{name}. {described}. {' '.join(self.fields)}"))
+        self.vocabulary = mentioned(f"{name}. {described}. {' '.join(self.fields)}")
         described = re.sub(r"^(?:use|call) this(?: tool)? to |^this tool ", "", described)
         verb, _, subject = name.partition(" ")
         self.subject = mentioned(subject)

@@ -2,6 +2,7 @@
 
 import tomllib
 from collections import defaultdict
+from functools import lru_cache
 
 from course_lib.models.fake.words import STOP_WORDS, stem, stems, words
 from course_lib.settings import DATA
@@ -13,6 +14,7 @@ _FILE = tomllib.loads((DATA / "synonyms.toml").read_text(encoding="utf-8"))
 _LONGEST_PHRASE = 4
 
 
+@lru_cache(maxsize=20_000)
 def term(phrase: str) -> str:
     """The form in which words and phrases are compared."""
     return " ".join(map(stem, words(phrase)))
@@ -50,9 +52,10 @@ def terms(text: str, with_kinds: bool = False) -> list[str]:
     return found
 
 
-def mentioned(text: str) -> set[str]:
+@lru_cache(maxsize=2_000)
+def mentioned(text: str) -> frozenset[str]:
     """Every term that an idea can be found by in this text."""
-    return {*terms(text), *stems(text)}
+    return frozenset({*terms(text), *stems(text)})
 
 
 def synonyms(a_term: str) -> list[str]:

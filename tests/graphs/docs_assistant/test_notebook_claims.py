@@ -33,7 +33,7 @@ def test_the_table_of_model_calls(pattern, question, calls, model, docs):
 
 def test_the_corrective_example_needs_its_rewrite(model, docs):
     trace = record(build_corrective_rag(model, model, docs.keyword), {"question": "How do I halt a graph?"})
-    assert len(trace.steps[-1].board["rewrites"]) == 1 and "interrupt()" in trace.result["answer"]
+    assert len(trace.steps[-1].state["rewrites"]) == 1 and "interrupt()" in trace.result["answer"]
 
 
 @pytest.mark.slow
@@ -41,4 +41,4 @@ def test_the_corrective_example_needs_its_rewrite(model, docs):
 def test_on_postgresql_the_notebook_draws_the_recall_plot():
     notebook = execute(NOTEBOOKS / "projects" / "docs_assistant.ipynb", defaults=False)
     (cell,) = (cell for cell in notebook.cells if "measure_recall()" in cell.source)
-    assert "image/png" in cell.outputs[-1].data
+    assert "one value of hnsw.ef_search" in cell.outputs[-1].data["text/html"]

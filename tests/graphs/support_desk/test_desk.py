@@ -80,6 +80,7 @@ def test_a_validator_that_never_approves_gets_two_attempts_and_an_honest_answer(
         ("search", "What was the price of gold in 1999?", "Gold costs $2,150. [1]", "does not answer"),
         ("search", "What is the price of gold in Peru?", "Gold costs $2,150. [1]", "does not answer"),
         ("search", "Who leads Quillfeather Robotics?", "It is led by Mia Holt. [1]", "does not answer"),
+        ("code", "What is the GIL?", "Bananas are rich in potassium.", "something else"),
         ("code", "What is the GIL?", "The GIL is the GIL.", "does not answer"),
         ("code", "Why is `x.sort()` None?", "The line at fault is `y = 1`.", "not in the question"),
     ],
@@ -97,7 +98,7 @@ def test_a_near_miss_is_never_given_as_the_answer(where):
 
 
 def test_search_rescues_a_misrouted_question():
-    fast = ScriptedModel(["code", NO, YES])
+    fast = ScriptedModel(["code", YES])
     answer = desk(fast=fast).invoke({"question": "Who won the Harbour Cup?"})["answer"]
     assert answer.startswith("The Selwick Otters won") and "never passed" not in answer
 

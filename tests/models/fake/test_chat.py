@@ -92,7 +92,7 @@ def test_parallel_and_async_calls_reply_as_single_ones_do():
 
 
 @pytest.mark.slow
-def test_replies_ids_and_vectors_are_the_same_in_every_process():
+def test_replies_ids_and_vectors_are_the_same_in_every_process(capsys):
     script = """
 from course_lib.models.fake import FakeChatModel, WordEmbeddings
 def get_weather(city: str):
@@ -102,11 +102,11 @@ print(model.invoke("Weather in Oslo?").tool_calls, model.invoke("Tell a joke abo
 print(model.invoke("Rewrite as a query with synonyms: a slow parcel").text)
 print(WordEmbeddings().embed_query("tea"))
 """
-    outputs = {
-        subprocess.check_output([sys.executable, "-c", script], env=os.environ | {"PYTHONHASHSEED": seed})
-        for seed in "12"
-    }
-    assert len(outputs) == 1
+    exec(script, {})
+    elsewhere = subprocess.check_output(
+        [sys.executable, "-c", script], env=os.environ | {"PYTHONHASHSEED": "7"}, text=True
+    )
+    assert elsewhere == capsys.readouterr().out
 
 
 def test_stop_cuts_the_reply():
