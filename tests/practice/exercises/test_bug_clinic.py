@@ -57,11 +57,30 @@ TestExercises = exercise_tests(
     ),
     wrong(clinic.mend_delivery, edited(">= 50", "> 50"), says="`delivery` is 4, expected 0"),
     wrong(clinic.mend_delivery, edited('"use_voucher", "price', 'START, "price'), says="`delivery` is 0"),
+    right(clinic.mend_guard, edited('["end"]', '["end", "model"]')),
+    wrong(clinic.mend_guard, edited('"jump_to": "end"', '"jump_to": None'), says="expected"),
+    wrong(clinic.mend_guard, edited('"password" in', '"" in'), says="I cannot help"),
+    right(clinic.mend_wrapping, edited('"Chosen."', "colour")),
+    wrong(clinic.mend_wrapping, edited(', "messages": [reply]', ""), says="ToolMessage"),
+    wrong(clinic.mend_wrapping, edited('"paper": colour', '"paper": "green"'), says="gold"),
+    right(clinic.mend_notes, edited('("customer",)', '("shop", "ada")')),
+    wrong(clinic.mend_notes, edited("store=InMemoryStore()", "store=None"), says="`store`"),
+    wrong(clinic.mend_notes, edited('{"tea": tea}', '{"tea": "oolong"}'), says="mint"),
+    right(clinic.mend_window, edited('start_on="human"', "start_on=('human', 'system')")),
+    wrong(clinic.mend_window, edited("max_tokens=3", "max_tokens=99"), says="the model was sent"),
+    wrong(clinic.mend_window, edited("max_tokens=3", "max_tokens=2"), says="the model was sent"),
+    right(
+        clinic.mend_refunds, edited("refund.invoke(call) if yes", "refund.invoke({**call}) if yes is True")
+    ),
+    wrong(clinic.mend_refunds, edited("if yes", "if True"), says="payments is [8, 24], expected [24]"),
+    wrong(clinic.mend_refunds, edited("pay(amount)", "pay(40)"), says="payments is [40, 40]"),
 )
 
 
 def findings_on(exercise):
-    return exercise.play(exercise.starter, exercise.cases[0], max_steps=20)[-1].findings
+    return exercise.play(exercise.starter, exercise.cases[0], max_steps=20)[
+        -1 if exercise is not clinic.mend_notes else 0
+    ].findings
 
 
 @pytest.mark.parametrize(
@@ -77,12 +96,17 @@ def findings_on(exercise):
         "mend_dispatch": ["call_van"],
         "mend_cards": ["write_card", "sender"],
         "mend_payout": ["settle", "pay"],
+        "mend_guard": ["guard", "jump_to"],
+        "mend_wrapping": ["choose_paper", "paper"],
+        "mend_notes": ["save_favourite", "store"],
+        "mend_window": ["reply"],
+        "mend_refunds": ["refund(amount=40)", "run_tools"],
     }.items(),
 )
-def test_the_whiteboard_diagnoses_the_first_ten_cases(name, culprits):
+def test_the_whiteboard_diagnoses_every_case_but_one(name, culprits):
     (finding,) = findings_on(getattr(clinic, name))
     assert all(f"`{culprit}`" in finding.text for culprit in culprits), finding.text
 
 
-def test_the_last_case_has_no_finding():
+def test_the_delivery_case_has_no_finding():
     assert not findings_on(clinic.mend_delivery)

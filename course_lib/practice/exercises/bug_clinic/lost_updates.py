@@ -8,59 +8,8 @@ from langgraph.graph.state import CompiledStateGraph
 from course_lib.practice import Case, Exercise
 
 
-def _coupon_blank() -> object:
-    class Sale(TypedDict):
-        price: int
-        coupon: str
-        to_pay: int
-
-    def read_coupon(state: Sale) -> dict:
-        return {"discount": 5 if state["coupon"] == "TEA5" else 0}
-
-    def charge(state: Sale) -> dict:
-        return {"to_pay": state["price"] - state.get("discount", 0)}  # type: ignore[operator]
-
-    def build_coupon() -> CompiledStateGraph:
-        builder = StateGraph(Sale)
-        builder.add_node("read_coupon", read_coupon)
-        builder.add_node("charge", charge)
-        builder.add_edge(START, "read_coupon")
-        builder.add_edge("read_coupon", "charge")
-        builder.add_edge("charge", END)
-        return builder.compile()
-
-    return build_coupon
-
-
-def _coupon_solved() -> object:
-    class Sale(TypedDict):
-        price: int
-        coupon: str
-        discount: int
-        to_pay: int
-
-    def read_coupon(state: Sale) -> dict:
-        return {"discount": 5 if state["coupon"] == "TEA5" else 0}
-
-    def charge(state: Sale) -> dict:
-        return {"to_pay": state["price"] - state["discount"]}
-
-    def build_coupon() -> CompiledStateGraph:
-        builder = StateGraph(Sale)
-        builder.add_node("read_coupon", read_coupon)
-        builder.add_node("charge", charge)
-        builder.add_edge(START, "read_coupon")
-        builder.add_edge("read_coupon", "charge")
-        builder.add_edge("charge", END)
-        return builder.compile()
-
-    return build_coupon
-
-
-mend_coupon = Exercise(
+@Exercise.from_solution(
     "Mend the coupon",
-    blank=_coupon_blank,
-    solved=_coupon_solved,
     cases=[
         Case({"price": 24, "coupon": "TEA5"}),
         Case({"price": 8, "coupon": ""}),
@@ -68,68 +17,71 @@ mend_coupon = Exercise(
     ],
     keys=["to_pay"],
     hints=[
-        "`read_coupon` returns the discount. Does it reach the board?",
-        "The board has only the keys that `Sale` declares.",
+        "`read_coupon` returns the discount. Does it reach the state?",
+        "The state has only the keys that `Sale` declares.",
     ],
 )
+def mend_coupon() -> object:
+    class Sale(TypedDict):
+        price: int
+        coupon: str
+        discount: int  # blank:
+        to_pay: int
 
+    def read_coupon(state: Sale) -> dict:
+        return {"discount": 5 if state["coupon"] == "TEA5" else 0}
 
-def _postage_blank() -> object:
-    class Package(TypedDict):
-        kilos: int
-        postage: int
-        stamp: str
+    def charge(state: Sale) -> dict:
+        # begin solution
+        return {"to_pay": state["price"] - state["discount"]}
+        # blank: return {"to_pay": state["price"] - state.get("discount", 0)}
+        # end solution
 
-    def weigh(state: Package) -> None:
-        state["postage"] = 3 + 2 * state["kilos"]
-
-    def frank(state: Package) -> dict:
-        return {"stamp": f"${state['postage']} paid"}
-
-    def build_postage() -> CompiledStateGraph:
-        builder = StateGraph(Package)
-        builder.add_node("weigh", weigh)
-        builder.add_node("frank", frank)
-        builder.add_edge(START, "weigh")
-        builder.add_edge("weigh", "frank")
-        builder.add_edge("frank", END)
+    def build_coupon() -> CompiledStateGraph:
+        builder = StateGraph(Sale)
+        builder.add_node("read_coupon", read_coupon)
+        builder.add_node("charge", charge)
+        builder.add_edge(START, "read_coupon")
+        builder.add_edge("read_coupon", "charge")
+        builder.add_edge("charge", END)
         return builder.compile()
 
-    return build_postage
+    return build_coupon
 
 
-def _postage_solved() -> object:
-    class Package(TypedDict):
-        kilos: int
-        postage: int
-        stamp: str
-
-    def weigh(state: Package) -> dict:
-        return {"postage": 3 + 2 * state["kilos"]}
-
-    def frank(state: Package) -> dict:
-        return {"stamp": f"${state['postage']} paid"}
-
-    def build_postage() -> CompiledStateGraph:
-        builder = StateGraph(Package)
-        builder.add_node("weigh", weigh)
-        builder.add_node("frank", frank)
-        builder.add_edge(START, "weigh")
-        builder.add_edge("weigh", "frank")
-        builder.add_edge("frank", END)
-        return builder.compile()
-
-    return build_postage
-
-
-mend_postage = Exercise(
+@Exercise.from_solution(
     "Mend the postage",
-    blank=_postage_blank,
-    solved=_postage_solved,
     cases=[Case({"kilos": kilos, "postage": 0}) for kilos in (2, 1, 10)],
     keys=["postage", "stamp"],
     hints=[
         "What does `weigh` return?",
-        "A node gets a copy of the board. To change a key, return it in a dict.",
+        "A node gets a copy of the state. To change a key, return it in a dict.",
     ],
 )
+def mend_postage() -> object:
+    class Package(TypedDict):
+        kilos: int
+        postage: int
+        stamp: str
+
+    # begin solution
+    def weigh(state: Package) -> dict:
+        return {"postage": 3 + 2 * state["kilos"]}
+
+    # blank: def weigh(state: Package) -> None:
+    # blank:     state["postage"] = 3 + 2 * state["kilos"]
+    # end solution
+
+    def frank(state: Package) -> dict:
+        return {"stamp": f"${state['postage']} paid"}
+
+    def build_postage() -> CompiledStateGraph:
+        builder = StateGraph(Package)
+        builder.add_node("weigh", weigh)
+        builder.add_node("frank", frank)
+        builder.add_edge(START, "weigh")
+        builder.add_edge("weigh", "frank")
+        builder.add_edge("frank", END)
+        return builder.compile()
+
+    return build_postage

@@ -10,118 +10,40 @@ from langgraph.graph.state import CompiledStateGraph
 from course_lib.practice import Case, Exercise, made_up
 
 
-def _chat_blank() -> object:
-    class Chat(TypedDict):
-        messages: list[AnyMessage]
-
-    def welcome(state: Chat) -> dict:
-        return {"messages": [AIMessage("Welcome to the shop.")]}
-
-    def confirm(state: Chat) -> dict:
-        wish = state["messages"][0].text
-        return {"messages": [AIMessage(f"You asked for: {wish}")]}
-
-    def build_chat() -> CompiledStateGraph:
-        builder = StateGraph(Chat)
-        builder.add_node("welcome", welcome)
-        builder.add_node("confirm", confirm)
-        builder.add_edge(START, "welcome")
-        builder.add_edge("welcome", "confirm")
-        builder.add_edge("confirm", END)
-        return builder.compile()
-
-    return build_chat
-
-
-def _chat_solved() -> object:
-    class Chat(TypedDict):
-        messages: Annotated[list[AnyMessage], add_messages]
-
-    def welcome(state: Chat) -> dict:
-        return {"messages": [AIMessage("Welcome to the shop.")]}
-
-    def confirm(state: Chat) -> dict:
-        wish = state["messages"][0].text
-        return {"messages": [AIMessage(f"You asked for: {wish}")]}
-
-    def build_chat() -> CompiledStateGraph:
-        builder = StateGraph(Chat)
-        builder.add_node("welcome", welcome)
-        builder.add_node("confirm", confirm)
-        builder.add_edge(START, "welcome")
-        builder.add_edge("welcome", "confirm")
-        builder.add_edge("confirm", END)
-        return builder.compile()
-
-    return build_chat
-
-
-mend_chat = Exercise(
+@Exercise.from_solution(
     "Mend the conversation",
-    blank=_chat_blank,
-    solved=_chat_solved,
     cases=[Case({"messages": [HumanMessage(wish)]}) for wish in ("A blue teapot", "Two mugs", "Green tea")],
     new_cases=lambda dice: [Case({"messages": [HumanMessage(f"{dice.randint(3, 99)} saucers")]})],
     hints=[
         "Where is the customer's message after step 1?",
-        "Give it the reducer `add_messages`, from `langgraph.graph`. `Annotated` comes from `typing`.",
+        "Declare `messages` as `Annotated[list[AnyMessage], add_messages]`.",
     ],
 )
+def mend_chat() -> object:
+    class Chat(TypedDict):
+        messages: Annotated[list[AnyMessage], add_messages]  # blank: messages: list[AnyMessage]
 
+    def welcome(state: Chat) -> dict:
+        return {"messages": [AIMessage("Welcome to the shop.")]}
 
-def _bill_blank() -> object:
-    class Bill(TypedDict):
-        charges: Annotated[list[int], operator.add]
-        wrapped: bool
-        total: int
+    def confirm(state: Chat) -> dict:
+        wish = state["messages"][0].text
+        return {"messages": [AIMessage(f"You asked for: {wish}")]}
 
-    def wrap(state: Bill) -> Bill:
-        state["wrapped"] = True
-        return state
-
-    def add_up(state: Bill) -> dict:
-        return {"total": sum(state["charges"])}
-
-    def build_bill() -> CompiledStateGraph:
-        builder = StateGraph(Bill)
-        builder.add_node("wrap", wrap)
-        builder.add_node("add_up", add_up)
-        builder.add_edge(START, "wrap")
-        builder.add_edge("wrap", "add_up")
-        builder.add_edge("add_up", END)
+    def build_chat() -> CompiledStateGraph:
+        builder = StateGraph(Chat)
+        builder.add_node("welcome", welcome)
+        builder.add_node("confirm", confirm)
+        builder.add_edge(START, "welcome")
+        builder.add_edge("welcome", "confirm")
+        builder.add_edge("confirm", END)
         return builder.compile()
 
-    return build_bill
+    return build_chat
 
 
-def _bill_solved() -> object:
-    class Bill(TypedDict):
-        charges: Annotated[list[int], operator.add]
-        wrapped: bool
-        total: int
-
-    def wrap(state: Bill) -> dict:
-        return {"wrapped": True}
-
-    def add_up(state: Bill) -> dict:
-        return {"total": sum(state["charges"])}
-
-    def build_bill() -> CompiledStateGraph:
-        builder = StateGraph(Bill)
-        builder.add_node("wrap", wrap)
-        builder.add_node("add_up", add_up)
-        builder.add_edge(START, "wrap")
-        builder.add_edge("wrap", "add_up")
-        builder.add_edge("add_up", END)
-        return builder.compile()
-
-    return build_bill
-
-
-mend_bill = Exercise(
+@Exercise.from_solution(
     "Mend the bill",
-    blank=_bill_blank,
-    solved=_bill_solved,
     cases=[Case({"charges": charges}) for charges in ([12, 5, 2], [8, 8, 8], [40])],
     keys=["total", "wrapped", "charges"],
     hints=[
@@ -129,77 +51,76 @@ mend_bill = Exercise(
         "Every returned key goes through its reducer. Return only the key that changed.",
     ],
 )
+def mend_bill() -> object:
+    class Bill(TypedDict):
+        charges: Annotated[list[int], operator.add]
+        wrapped: bool
+        total: int
 
+    # begin solution
+    def wrap(state: Bill) -> dict:
+        return {"wrapped": True}
 
-def _checks_blank() -> object:
-    class Order(TypedDict):
-        mugs: int
-        street: str
-        problems: list[str]
+    # blank: def wrap(state: Bill) -> Bill:
+    # blank:     state["wrapped"] = True
+    # blank:     return state
+    # end solution
 
-    def check_stock(state: Order) -> dict:
-        return {"problems": ["too few mugs"] if state["mugs"] > 12 else []}
+    def add_up(state: Bill) -> dict:
+        return {"total": sum(state["charges"])}
 
-    def check_address(state: Order) -> dict:
-        return {"problems": [] if state["street"] else ["no street"]}
-
-    def build_checks() -> CompiledStateGraph:
-        builder = StateGraph(Order)
-        builder.add_node("check_stock", check_stock)
-        builder.add_node("check_address", check_address)
-        builder.add_edge(START, "check_stock")
-        builder.add_edge(START, "check_address")
-        builder.add_edge("check_stock", END)
-        builder.add_edge("check_address", END)
+    def build_bill() -> CompiledStateGraph:
+        builder = StateGraph(Bill)
+        builder.add_node("wrap", wrap)
+        builder.add_node("add_up", add_up)
+        builder.add_edge(START, "wrap")
+        builder.add_edge("wrap", "add_up")
+        builder.add_edge("add_up", END)
         return builder.compile()
 
-    return build_checks
+    return build_bill
 
 
-def _checks_solved() -> object:
-    class Order(TypedDict):
-        mugs: int
-        street: str
-        problems: Annotated[list[str], operator.add]
-
-    def check_stock(state: Order) -> dict:
-        return {"problems": ["too few mugs"] if state["mugs"] > 12 else []}
-
-    def check_address(state: Order) -> dict:
-        return {"problems": [] if state["street"] else ["no street"]}
-
-    def build_checks() -> CompiledStateGraph:
-        builder = StateGraph(Order)
-        builder.add_node("check_stock", check_stock)
-        builder.add_node("check_address", check_address)
-        builder.add_edge(START, "check_stock")
-        builder.add_edge(START, "check_address")
-        builder.add_edge("check_stock", END)
-        builder.add_edge("check_address", END)
-        return builder.compile()
-
-    return build_checks
-
-
-mend_checks = Exercise(
+@Exercise.from_solution(
     "Mend the two checks",
-    blank=_checks_blank,
-    solved=_checks_solved,
     cases=[
         Case({"mugs": 20, "street": ""}),
         Case({"mugs": 2, "street": ""}),
         Case({"mugs": 13, "street": "Mill Lane"}),
-        Case({"mugs": 1, "street": "Mill Lane"}),
+        Case({"mugs": 12, "street": "Mill Lane"}),
     ],
     keys=[],
     nodes=["check_stock", "check_address"],
     measures={"`problems`, sorted,": lambda trace: sorted(trace.result["problems"])},
     new_cases=lambda dice: [
         Case({"mugs": dice.randint(21, 99), "street": ""}),
-        Case({"mugs": dice.randint(3, 12), "street": f"{made_up.first_name(dice)} Road"}),
+        Case({"mugs": dice.randint(3, 11), "street": f"{made_up.first_name(dice)} Road"}),
     ],
     hints=[
         "Both checks write `problems` in one superstep. What tells LangGraph how to merge them?",
-        "Declare it as `Annotated[list[str], operator.add]`, with `import operator` and `Annotated` from `typing`.",
+        "Declare it as `Annotated[list[str], operator.add]`.",
     ],
 )
+def mend_checks() -> object:
+    class Order(TypedDict):
+        mugs: int
+        street: str
+        problems: Annotated[list[str], operator.add]  # blank: problems: list[str]
+
+    def check_stock(state: Order) -> dict:
+        return {"problems": ["too few mugs"] if state["mugs"] > 12 else []}
+
+    def check_address(state: Order) -> dict:
+        return {"problems": [] if state["street"] else ["no street"]}
+
+    def build_checks() -> CompiledStateGraph:
+        builder = StateGraph(Order)
+        builder.add_node("check_stock", check_stock)
+        builder.add_node("check_address", check_address)
+        builder.add_edge(START, "check_stock")
+        builder.add_edge(START, "check_address")
+        builder.add_edge("check_stock", END)
+        builder.add_edge("check_address", END)
+        return builder.compile()
+
+    return build_checks

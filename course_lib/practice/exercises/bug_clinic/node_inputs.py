@@ -14,54 +14,8 @@ from course_lib.practice import Case, Exercise
 from whiteboard import Trace, record
 
 
-def _cards_blank() -> object:
-    class Gifts(TypedDict):
-        sender: str
-        friends: list[str]
-        cards: Annotated[list[str], operator.add]
-
-    def one_card_each(state: Gifts) -> list[Send]:
-        return [Send("write_card", {"friend": name}) for name in state["friends"]]
-
-    def write_card(state: dict) -> dict:
-        return {"cards": [f"To {state['friend']}, from {state['sender']}"]}
-
-    def build_cards() -> CompiledStateGraph:
-        builder = StateGraph(Gifts)
-        builder.add_node("write_card", write_card)  # type: ignore[type-var, unused-ignore]
-        builder.add_conditional_edges(START, one_card_each, ["write_card"])
-        builder.add_edge("write_card", END)
-        return builder.compile()
-
-    return build_cards
-
-
-def _cards_solved() -> object:
-    class Gifts(TypedDict):
-        sender: str
-        friends: list[str]
-        cards: Annotated[list[str], operator.add]
-
-    def one_card_each(state: Gifts) -> list[Send]:
-        return [Send("write_card", {"friend": name, "sender": state["sender"]}) for name in state["friends"]]
-
-    def write_card(state: dict) -> dict:
-        return {"cards": [f"To {state['friend']}, from {state['sender']}"]}
-
-    def build_cards() -> CompiledStateGraph:
-        builder = StateGraph(Gifts)
-        builder.add_node("write_card", write_card)  # type: ignore[type-var, unused-ignore]
-        builder.add_conditional_edges(START, one_card_each, ["write_card"])
-        builder.add_edge("write_card", END)
-        return builder.compile()
-
-    return build_cards
-
-
-mend_cards = Exercise(
+@Exercise.from_solution(
     "Mend the gift cards",
-    blank=_cards_blank,
-    solved=_cards_solved,
     cases=[
         Case({"sender": "Ada", "friends": ["Ben", "Cleo"]}),
         Case({"sender": "Ben", "friends": ["Dev"]}),
@@ -69,54 +23,36 @@ mend_cards = Exercise(
     ],
     keys=["cards"],
     hints=[
-        "`sender` is on the board. Is the board what `write_card` is given?",
+        "`sender` is in the state. Is the state what `write_card` is given?",
         "A node that `Send` starts sees only the second argument of that `Send`.",
     ],
 )
+def mend_cards() -> object:
+    class Gifts(TypedDict):
+        sender: str
+        friends: list[str]
+        cards: Annotated[list[str], operator.add]
+
+    def one_card_each(state: Gifts) -> list[Send]:
+        # begin solution
+        return [Send("write_card", {"friend": name, "sender": state["sender"]}) for name in state["friends"]]
+        # blank: return [Send("write_card", {"friend": name}) for name in state["friends"]]
+        # end solution
+
+    def write_card(state: dict) -> dict:
+        return {"cards": [f"To {state['friend']}, from {state['sender']}"]}
+
+    def build_cards() -> CompiledStateGraph:
+        builder = StateGraph(Gifts)
+        builder.add_node("write_card", write_card)  # type: ignore[type-var, unused-ignore]
+        builder.add_conditional_edges(START, one_card_each, ["write_card"])
+        builder.add_edge("write_card", END)
+        return builder.compile()
+
+    return build_cards
 
 
-def _payout_blank() -> object:
-    class Claim(TypedDict):
-        amount: int
-        outcome: str
-
-    def build_payout(pay: Callable[[int], None]) -> CompiledStateGraph:
-        def settle(state: Claim) -> dict:
-            pay(state["amount"])
-            approved = interrupt(f"Refund ${state['amount']}?")
-            return {"outcome": "refunded" if approved else "refused"}
-
-        builder = StateGraph(Claim)
-        builder.add_node("settle", settle)
-        builder.add_edge(START, "settle")
-        builder.add_edge("settle", END)
-        return builder.compile(checkpointer=InMemorySaver())
-
-    return build_payout
-
-
-def _payout_solved() -> object:
-    class Claim(TypedDict):
-        amount: int
-        outcome: str
-
-    def build_payout(pay: Callable[[int], None]) -> CompiledStateGraph:
-        def settle(state: Claim) -> dict:
-            approved = interrupt(f"Refund ${state['amount']}?")
-            if approved:
-                pay(state["amount"])
-            return {"outcome": "refunded" if approved else "refused"}
-
-        builder = StateGraph(Claim)
-        builder.add_node("settle", settle)
-        builder.add_edge(START, "settle")
-        builder.add_edge("settle", END)
-        return builder.compile(checkpointer=InMemorySaver())
-
-    return build_payout
-
-
-_PAID: WeakKeyDictionary[Trace, int] = WeakKeyDictionary()  # money leaves no mark on the board
+_PAID: WeakKeyDictionary[Trace, int] = WeakKeyDictionary()  # money leaves no mark in the state
 
 
 def _claim_then_answer(build: Any, case: Case, max_steps: int) -> list[Trace]:
@@ -131,10 +67,8 @@ def _claim_then_answer(build: Any, case: Case, max_steps: int) -> list[Trace]:
     return traces
 
 
-mend_payout = Exercise(
+@Exercise.from_solution(
     "Mend the payout",
-    blank=_payout_blank,
-    solved=_payout_solved,
     run=_claim_then_answer,
     cases=[
         Case({"amount": 24}, Command(resume=True)),
@@ -148,3 +82,25 @@ mend_payout = Exercise(
         "Call `pay` after `interrupt`, and only if the answer is yes.",
     ],
 )
+def mend_payout() -> object:
+    class Claim(TypedDict):
+        amount: int
+        outcome: str
+
+    def build_payout(pay: Callable[[int], None]) -> CompiledStateGraph:
+        def settle(state: Claim) -> dict:
+            # blank: pay(state["amount"])
+            approved = interrupt(f"Refund ${state['amount']}?")
+            # begin solution
+            if approved:
+                pay(state["amount"])
+            # end solution
+            return {"outcome": "refunded" if approved else "refused"}
+
+        builder = StateGraph(Claim)
+        builder.add_node("settle", settle)
+        builder.add_edge(START, "settle")
+        builder.add_edge("settle", END)
+        return builder.compile(checkpointer=InMemorySaver())
+
+    return build_payout
