@@ -71,7 +71,9 @@ def remarks_on(task: Task) -> Iterator[str]:
             and "to_parent" not in task
         ):
             yield f"the tool {run['name']} returned a Command with goto={name_of(goto)}"
-        elif "result" in run and (task["status"] in ("paused", "failed") or _was_altered(task, run)):
+        elif "result" in run and (
+            task["status"] in ("paused", "failed") or len(asked) > 1 or _was_altered(task, run)
+        ):
             yield f"the tool ran as {called} and returned {show(run['result'], 60)}"
     for key in task.get("bare_text", ()):
         yield f"{node} gave bare text for {key}, which add_messages takes for a human message"

@@ -2,6 +2,7 @@
 
 import dis
 import linecache
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
@@ -15,6 +16,7 @@ from . import code
 Frame = tuple[FrameType, int]  # with the number of the line that it had reached
 
 _MAX_CODE = 160
+_PRAGMA = re.compile(r"  # (type: ignore|noqa).*")
 _MODEL_METHODS = {"_generate", "_agenerate", "_stream", "_astream", "_call", "_acall"}
 
 
@@ -80,7 +82,7 @@ def line_with(runnable: Any, text: str) -> Line | None:
 
 
 def line_at(compiled: CodeType, number: int) -> Line:
-    text = linecache.getline(compiled.co_filename, number).strip()
+    text = _PRAGMA.sub("", linecache.getline(compiled.co_filename, number)).strip()
     # A comprehension has a frame of its own only before Python 3.12.
     names = [name for name in compiled.co_qualname.split(".") if name == "<lambda>" or name[0] != "<"]
     function = names[-1] if names else compiled.co_name

@@ -37,7 +37,7 @@ def opening_of(loop: Any, keys: list[str], arrows: Arrows, marks: dict[str, Chec
     if carried := [key for key in keys if key in saved]:
         opening["carried"] = carried
     if not resuming and (due := arrows.due(loop.channels)):
-        opening["abandoned"] = due
+        opening["abandoned"] = list(map(label_of, due))
     if loop.checkpoint_metadata.get("source") == "update":
         opening["edited"] = True
     mark = _mark_of(loop, marks) if saved else None

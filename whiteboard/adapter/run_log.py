@@ -13,6 +13,7 @@ from .arrows import PUSHED, Arrows
 from .ending import ending_of
 from .opening import opening_of
 from .session import Session
+from .shape import label_of
 from .task_log import TaskLog
 from .tracker import Tracker
 
@@ -101,7 +102,7 @@ class RunLog:
             self._note_start(logs[0])
         else:
             self.entry["steps"].append(step)
-            for name in dict.fromkeys(log.task.name for log in logs if not log.entry["via"]):
+            for name in dict.fromkeys(log.name for log in logs if not log.entry["via"]):
                 _unseen(step, f"The arrow into {name} was taken outside this recording.")
         aliased = {key: encode(self.loop.channels[key].get()) for log in logs for key in log.aliased}
         early = {key: value for key, value in aliased.items() if value != self.tracker.last_seen(key)}
@@ -178,14 +179,14 @@ class RunLog:
         if ending["status"] != "finished":
             if logs:
                 due = [
-                    log.task.name
+                    log.name
                     for log in logs
                     if not log.finished and log.task.name != START and not log.is_call
                 ]
             else:
                 due = self._arrows.due(loop.channels) if hasattr(loop, "tasks") else []
             if due:
-                ending["next"] = due
+                ending["next"] = list(map(label_of, due))
             if self._checkpoint:
                 ending["checkpoint"], ending["arrows"] = self._checkpoint, self._arrows.pending
         self.final_state = self._state()

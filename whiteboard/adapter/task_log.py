@@ -32,6 +32,11 @@ class EnclosingRun(Protocol):
 class TaskLog:
     def __init__(self, run: EnclosingRun, task: Any, via: list[Edge]) -> None:
         self.run, self.task, self.name = run, task, label_of(task.name)
+        if via and via[0]["kind"] in (
+            "call",
+            "error",
+        ):  # made from live tasks, whose names may be Enum members
+            via = [Edge(source=label_of(via[0]["source"]), target=self.name, kind=via[0]["kind"])]
         self.entry = Task(node=self.name, status="kept" if task.writes else "unfinished", via=via)
         if task.name == START:  # it has no function whose return would say so
             self.entry["status"] = "done"

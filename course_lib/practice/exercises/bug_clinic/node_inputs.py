@@ -91,10 +91,8 @@ def mend_payout() -> object:
         def settle(state: Claim) -> dict:
             # blank: pay(state["amount"])
             approved = interrupt(f"Refund ${state['amount']}?")
-            # begin solution
-            if approved:
-                pay(state["amount"])
-            # end solution
+            if approved:  # blank:
+                pay(state["amount"])  # blank:
             return {"outcome": "refunded" if approved else "refused"}
 
         builder = StateGraph(Claim)
