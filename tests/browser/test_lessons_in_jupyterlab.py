@@ -42,6 +42,8 @@ def test_lesson_10s_panel_follows_its_mode_and_its_question_and_is_there_the_nex
     expect(screen).to_contain_text("agent finished tools finished agent finished")
     expect(screen.locator(".whiteboard")).to_contain_text("Is the tray in stock?")
 
+    saved_copy = notebook.output(2).locator(".whiteboard-saved")
+    expect(saved_copy).to_contain_text("tools finished agent finished")
     notebook.reopen()
     expect(notebook.output(2)).to_contain_text("tools finished", use_inner_text=True)
     expect(notebook.output(2)).not_to_contain_text("model not found", use_inner_text=True)

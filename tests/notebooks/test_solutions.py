@@ -19,6 +19,8 @@ def names_in(source):
     """What each name that a cell binds stands for, and the names that it needs from elsewhere."""
     bound, used = {}, set()
     for statement in ast.parse(TransformerManager().transform_cell(source)).body:
+        if isinstance(statement, ast.ImportFrom) and statement.module.startswith("course_lib.graphs"):
+            continue  # a lesson's own copy of such a definition is as good as the library's
         if isinstance(statement, ast.ImportFrom | ast.Import):
             for alias in statement.names:  # LangChain and LangGraph offer one thing under several paths
                 bound[alias.asname or alias.name] = f"import {alias.name}"
@@ -41,8 +43,6 @@ def clashes(cells):
     lesson, taken_by_a_solution, found = {}, set(), []
     for source, metadata in cells:
         bound, used = names_in(source)
-        if "source" in metadata:  # a copy of the library's definitions is as good as importing them
-            bound = {name: f"import {name}" for name in bound}
         if "exercise" in metadata:
             found += [
                 f"the lesson hides the builtin {name}" for name in used & set(lesson) & set(dir(builtins))
