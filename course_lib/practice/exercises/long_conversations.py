@@ -86,7 +86,7 @@ def mend_tidy_node() -> object:
         # begin solution
         # blank: return {"messages": messages[-3:]}
         starts = [place for place, message in enumerate(messages) if message.type == "human"]
-        cut = starts[-2] if len(starts) > 1 else 0
+        cut = min(starts[-2:])
         return {"messages": [RemoveMessage(id=str(message.id)) for message in messages[:cut]]}
         # end solution
 
@@ -104,7 +104,8 @@ def _sent(trace: Trace) -> list[str]:
     ),
     cases=[
         _conversation("I am Ada.", 1042, "I like tea.", now="Is the mug in stock?"),
-        _conversation("I am Omar.", now="Thanks!"),
+        _conversation("I am Omar.", now="It leaks. " * 16 + "Help me."),  # 60 tokens in all
+        _conversation("I am Omar.", now="It leaks. " * 17),  # 61
         _conversation("I am Mei.", now="It leaks. " * 30),
     ],
     new_cases=_new_conversations,

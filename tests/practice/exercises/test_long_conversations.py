@@ -6,9 +6,9 @@ from tests.practice.answers import edited, exercise_tests, right, wrong
 
 TestExercises = exercise_tests(
     long_conversations,
-    right(tidy, edited("starts[-2] if len(starts) > 1 else 0", "starts[-2:][0]")),
+    right(tidy, edited("min(starts[-2:])", "starts[-2] if len(starts) > 1 else 0")),
     wrong(tidy, edited("messages[:cut]", "messages[:-3]"), says="`messages` is"),
-    wrong(tidy, edited(" if len(starts) > 1 else 0", ""), says="IndexError"),
+    wrong(tidy, edited("min(starts[-2:])", "starts[-2]"), says="IndexError"),
     right(trim, edited("kept or messages[asked:]", "kept if kept else messages[asked:]")),
     wrong(trim, edited("kept or messages[asked:]", "kept"), says="The prompt is ['system: Be brief.']"),
     wrong(trim, edited(', start_on="human"', ""), says="The prompt is"),
