@@ -36,7 +36,8 @@ def wrapping_hooks(runnable: Any) -> list[Any]:
     """The wrap hooks of a node's middleware. create_agent keeps them only in the closures that chain them."""
     chains = [runnable.func, runnable.afunc] if _is_model_node(runnable) else []
     chains += [getattr(runnable, name, None) for name in ("_wrap_tool_call", "_awrap_tool_call")]
-    hooks, seen = {}, set()
+    hooks: dict[int, Any] = {}
+    seen = set()
     for held in chains:
         if id(held) in seen:
             continue
@@ -86,6 +87,8 @@ def _note_middleware(node: Node, runnable: Any) -> None:
         node["middleware"], node["hook"] = name, hook  # type: ignore[typeddict-item]
         if not (body := code.body_of(method)) or not code.is_users(body.function):
             node["builtin"] = True
+            if getattr(owner, "trigger", True) is None:
+                node["lacks_trigger"] = True
             if guards := [
                 *getattr(owner, "interrupt_on", ()),
                 *filter(None, [getattr(owner, "tool_name", None)]),

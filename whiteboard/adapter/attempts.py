@@ -1,6 +1,7 @@
 """Watches one attempt of a node for its interrupt() calls, and for what it does outside the state a second time."""
 
 import dataclasses
+import inspect
 import sys
 import threading
 import traceback
@@ -31,6 +32,7 @@ class Attempt:
         self._surroundings = None
         if task.may_be_repeat or task.task.retry_policy:
             parts = [task.runnable, *code.tools_of(task.runnable).values(), *wrapping_hooks(task.runnable)]
+            parts += filter(inspect.isfunction, code.held_by(task.runnable))
             bodies = [body for part in parts for body in code.bodies_of(part) if code.is_users(body.function)]
             self._surroundings = Surroundings(bodies, task.runtime.store)
         shared = config[CONF]

@@ -132,7 +132,7 @@ def is_users(definition: Any) -> bool:
 
 def body_of(runnable: Any) -> Body | None:
     """The function behind a node, a router, a tool or a hook, if there is one."""
-    if isinstance(runnable, MethodType):
+    if isinstance(runnable, (FunctionType, MethodType)):
         return _body(runnable)
     functions = (getattr(runnable, name, None) for name in ("func", "afunc", "coroutine"))
     return _body(next((function for function in functions if function is not None), None))
@@ -142,6 +142,11 @@ def tools_of(runnable: Any) -> dict[str, Any]:
     """A ToolNode's tools, or those in the variables of a node that runs tools by hand."""
     if tools := getattr(runnable, "tools_by_name", None):
         return tools
+    return {value.name: value for value in held_by(runnable) if issubclass(type(value), BaseTool)}
+
+
+def held_by(runnable: Any) -> list[Any]:
+    """What the variables of a node and its helpers hold, also inside their lists and dicts."""
     body = body_of(runnable)
     held = [
         value for part in ([body, *body.helpers()] if body else []) for value in part.variables().values()
@@ -152,7 +157,7 @@ def tools_of(runnable: Any) -> dict[str, Any]:
         if type(value) in (dict, list, tuple)
     ]
     held += [item for group in groups for item in islice(group, _MAX_ENTRIES)]
-    return {value.name: value for value in held if issubclass(type(value), BaseTool)}
+    return held
 
 
 def bodies_of(runnable: Any) -> list[Body]:

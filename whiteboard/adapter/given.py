@@ -32,7 +32,7 @@ def refusal(schema: type[BaseModel], key: str, value: Any) -> str | None:
 
 @lru_cache(maxsize=256)
 def _adapter(schema: type[BaseModel], key: str) -> TypeAdapter[Any] | None:
-    validators = schema.__pydantic_decorators__
+    validators: Any = schema.__pydantic_decorators__
     mends_input = any(
         validator.info.mode != "after"
         for validator in (*validators.field_validators.values(), *validators.model_validators.values())

@@ -259,9 +259,8 @@ def _routers(graph: Pregel, builder: Any) -> Iterator[Router]:
                 facts["hinted"] = True
             if not branch.ends and (body := code.body_of(branch.path)) and body.spells_out_answers():
                 facts["closed"] = True
-            yield Router(
-                source=label_of(source), name=router_name(branch), declared=bool(branch.ends), **facts
-            )  # type: ignore[typeddict-item]
+            name, declared = router_name(branch), bool(branch.ends)
+            yield Router(source=label_of(source), name=name, declared=declared, **facts)  # type: ignore[typeddict-item]
 
 
 def _code_facts(graph: Pregel, builder: Any, runnable: Any, schema: Any) -> dict[str, Any]:

@@ -137,7 +137,7 @@ class TaskLog:
             known = key in run.graph.channels or any(key in inner.graph.channels for inner in self.inner)
             if not known and key != "__interrupt__":
                 self.entry.setdefault("dropped", []).append([label_of(key), encode(value)])
-            if run.keys.get(key, {}).get("reducer") == "add_messages" and _is_bare_text(value):
+            if key in run.keys and run.keys[key].get("reducer") == "add_messages" and _is_bare_text(value):
                 self.entry.setdefault("bare_text", []).append(label_of(key))
             if given.holds(key, value):
                 self.entry.setdefault("echoed", []).append(label_of(key))

@@ -12,7 +12,7 @@ from ..values import invalid_calls, message_text, show
 from .finding import Candidate, Level
 from .messages import calls_in, gist, is_conversation, messages_in, messages_written
 from .run_view import RunView, keys_written
-from .wording import code, sentence
+from .wording import code, codes, sentence
 
 _REFUSED = "Providers refuse such a conversation."
 _MESSAGE_REPR = re.compile(r"\b(?:Human|AI)Message\(content=")
@@ -179,9 +179,13 @@ def _why_call_is_missing(view: RunView, moment: PlacedStep, result: Value) -> st
         )
     writers = _writers(view, moment, result)
     if writers and "goto" in writers[0] and "inner" in writers[0]:
+        last = [task for step in writers[0]["inner"][-1]["steps"][-1:] for task in step["tasks"]]
+        tools = codes(
+            run["name"] for task in last if "to_parent" in task for run in task.get("tool_runs", ())
+        )
         return (
-            f"It came with the handoff from {code(writers[0]['node'])}: put the AIMessage in that Command's update "
-            "too."
+            f"It came with the handoff {f'by {tools} ' if tools else ''}from {code(writers[0]['node'])}: put the "
+            "AIMessage in that Command's update too."
         )
     origin = _removed_by(view, moment) or (f"It came from {code(writers[0]['node'])}. " if writers else "")
     return f"{origin}Keep or drop a call and its result together, with the call's id as tool_call_id."

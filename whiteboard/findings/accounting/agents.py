@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from ...schema import END, ToolRun, Value
-from ...values import invalid_calls, listing, show
+from ...values import invalid_calls, listing, message_text, show
 from ..cause.caller import say_missing
 from ..cause.failure import is_slip
 from ..finding import Candidate, mistake_if
-from ..messages import calls_in, messages_in
+from ..messages import calls_in, messages_in, messages_written
 from ..run_view import RunView, keys_written, targets
 from ..wording import BY_COMMAND, code, codes, quoted, respelt, sentence
 
@@ -44,6 +44,12 @@ def tool_error_hidden(view: RunView) -> Iterator[Candidate]:
                 "bug in the tool, which the model cannot mend."
             )
             yield Candidate("note", number, text, run["name"], line=line)
+        elif injected := [name for name in error.get("injected", ()) if f"\n{name}\n" in error["text"]]:
+            text = (
+                f"{who} never ran, because nothing filled in {codes(injected)}, which is hidden from the model. Only "
+                "ToolRuntime, InjectedState, InjectedStore and InjectedToolCallId are injected for you."
+            )
+            yield Candidate("mistake", number, text, run["name"], kind="tool-argument-not-injected")
         elif error["type"] == "ValidationError" and error.get("origin") == "library":
             text = (
                 f"{who} never ran, because its schema refused the model's arguments, {show(run['args'], 50)}: "
@@ -144,21 +150,39 @@ def override_discarded(view: RunView) -> Iterator[Candidate]:
                 yield Candidate("mistake", number, text, wrapper["name"], line=line)
 
 
-def model_never_called(view: RunView) -> Iterator[Candidate]:
-    """A limit that LangChain's own middleware keeps for a whole thread also stops each later turn."""
+def thread_limit_reached(view: RunView) -> Iterator[Candidate]:
+    """A limit that stops a later turn before its first call must have been used up by earlier turns."""
     if (
         not view.is_agent
-        or "model" in view.ran
         or view.opening["kind"] != "input"
         or "carried" not in view.opening
+        or view.is_replayed
     ):
         return
     for number, task in view.tasks:
         node = view.nodes[task["node"]]
-        if "builtin" in node and dict(task.get("writes", ())).get("jump_to") == "end":
+        said_limit = any(
+            message["role"] != "human" and "call limit" in message_text(message)
+            for message in messages_written(task)
+        )
+        if (
+            "builtin" in node
+            and said_limit
+            and ("model" not in view.ran or view.ran.isdisjoint(view.tool_nodes) and view.is_over)
+        ):
             text = (
-                f"The middleware {code(node['middleware'])} ended this turn before the model was called. A "
-                "`thread_limit` counts every turn on the thread. For a limit on each turn, use `run_limit`."
+                f"The middleware {code(node['middleware'])} stopped the first call of this turn. A `thread_limit` "
+                "counts every turn on the thread. For a limit on each turn, use `run_limit`."
+            )
+            yield Candidate("note", number, text, node["middleware"])
+
+
+def middleware_never_triggers(view: RunView) -> Iterator[Candidate]:
+    for number, task in view.tasks:
+        if "lacks_trigger" in (node := view.nodes[task["node"]]):
+            text = (
+                f"The middleware {code(node['middleware'])} was given no `trigger`, so it never acts, however long the "
+                'conversation gets. Pass one, such as trigger=("tokens", 4000).'
             )
             yield Candidate("note", number, text, node["middleware"])
 

@@ -52,6 +52,7 @@ def _ids(conversation: Value) -> set[str]:
 
 def message_id_reused(view: RunView) -> Iterator[Candidate]:
     """To replace a message by its id is a feature. It is a slip when the new message is plainly another one."""
+    merged_in = None
     for merge in view.merges():
         if (
             view.reducers[merge.key] != "add_messages"
@@ -60,19 +61,24 @@ def message_id_reused(view: RunView) -> Iterator[Candidate]:
         ):
             continue
         written = [message for message in messages_in(merge.written) if "id" in message]
-        if (
-            not written
-            or "inner" in merge.task
-            or len(merge.new) >= len(merge.old) + len(as_list(merge.written))
-        ):
+        alone = len(merge.moment.step["tasks"]) == 1
+        all_added = alone and len(merge.new) >= len(merge.old) + len(as_list(merge.written))
+        if not written or "inner" in merge.task or all_added:
             continue
-        held = {message.get("id"): message for message in messages_in(merge.old)}
+        if merged_in != (merge.moment.number, merge.key):  # the updates of one step meet each other too
+            merged_in = merge.moment.number, merge.key
+            held = {message.get("id"): message for message in messages_in(merge.old)}
+        unread = not view.may_read(merge.node, merge.key)  # so it cannot have meant the message of that id
         for new in written:
             old = held.get(new["id"])
             if (
                 old
                 and gist(old) != gist(new)
-                and (old["role"] != new["role"] or _is_new_message(merge.task, merge.old, new, written))
+                and (
+                    old["role"] != new["role"]
+                    or unread
+                    or _is_new_message(merge.task, merge.old, new, written)
+                )
             ):
                 text = (
                     f"{sentence(view.who(merge.task))} returned {show(new, 40)} with the `id` of {show(old, 40)}, so "
@@ -134,7 +140,7 @@ def history_sent_again(view: RunView) -> Iterator[Candidate]:
         return
     for key in view.opening.get("carried", ()):
         sent, held = messages_in(given.get(key)), view.opening_board.get(key)
-        if len(sent) < 2 or not is_conversation(held):
+        if len(sent) < 2 or held is None or not is_conversation(held):
             continue
         before = [gist(message) for message in held[: -len(sent)]]
         after = [gist(message) for message in held]

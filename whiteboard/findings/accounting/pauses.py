@@ -137,7 +137,7 @@ def continued_without_answer(view: RunView) -> Iterator[Candidate]:
 
 def interrupt_swallowed(view: RunView) -> Iterator[Candidate]:
     for number, task in view.tasks_and_calls:
-        if task["status"] != "done":
+        if task["status"] != "done" and task.get("error", {}).get("origin") != "raise":
             continue
         caught = [asked for asked in task.get("asked", ()) if "answer" not in asked]
         caught += [
@@ -158,9 +158,10 @@ def interrupt_swallowed(view: RunView) -> Iterator[Candidate]:
             node = view.who(task, as_node=True)
             source = "" if place == node else f" from {place}"
             text = (
-                f"{sentence(node)} went on after a call to interrupt(){source}, so the run never paused and nobody was "
-                f"asked {show(caught[0]['question'], 40)}. interrupt() pauses by raising GraphInterrupt, and an except "
-                "clause around it caught that. Catch a narrower exception, or put `except GraphInterrupt: raise` first."
+                f"{sentence(node)} did not stop at a call to interrupt(){source}, so the run never paused and nobody "
+                f"was asked {show(caught[0]['question'], 40)}. interrupt() pauses by raising GraphInterrupt, and an "
+                "except clause around it caught that. Catch a narrower exception, or put `except GraphInterrupt: "
+                "raise` first."
             )
             yield Candidate("mistake", number, text, task["node"], line=caught[0].get("line"))
 

@@ -31,7 +31,7 @@ def reducer_misplaced(view: RunView) -> Iterator[Candidate]:
 
 
 def reducer_default_ignored(view: RunView) -> Iterator[Candidate]:
-    given = view.opening.get("value")
+    given: Value = view.opening.get("value")
     given = given["fields"] if tag(given) == "record" else given
     if view.opening["kind"] != "input" or not isinstance(given, dict) or not view.tasks:
         return
@@ -157,5 +157,7 @@ def _is_selection(view: RunView, merge: Merge) -> bool:
     if not 0 < len(written) < len(old) <= len(new) or merge.key not in view.own_reads(merge.node):
         return False
     # Other items may equal old ones by chance. Messages that merge into nothing new are the old ones.
-    same_messages = len(written) > 1 and tag(written[0]) == "message" and len(new) == len(old)
-    return (same_messages or "narrows" in view.nodes[merge.node]) and all(item in old for item in written)
+    reviewed = len(written) == 1 and ("resumed" in merge.task or "builtin" in view.nodes[merge.node])
+    same_messages = tag(written[0]) == "message" and len(new) == len(old) and not reviewed
+    narrows = "narrows" in view.nodes[merge.node] and not reviewed
+    return (same_messages or narrows) and all(item in old for item in written)

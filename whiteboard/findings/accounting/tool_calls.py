@@ -12,7 +12,9 @@ from ..messages import calls_in, messages_in, messages_written
 from ..run_view import RunView, keys_written
 from ..wording import code, codes
 
-_ANSWER_EACH = "Every call needs one ToolMessage with its id as tool_call_id, as ToolNode gives it."
+_ANSWER_EACH = (
+    "Each of a reply's tool_calls needs one ToolMessage with its id as tool_call_id, as ToolNode gives it."
+)
 _JSON_NAME = re.compile(r"""["'](?:name|tool|function|action|tool_name)["']\s*:\s*["']([\w.-]+)["']""")
 _JSON_ARGUMENTS = re.compile(r"""["'](?:arguments|args|parameters|params|(?:action_|tool_)?input)["']\s*:""")
 _WRITTEN_CALL = re.compile(

@@ -72,6 +72,12 @@ _KNOWN = (
         "model's reply itself, not its text, and go to the ToolNode only after a reply that has tool_calls.",
     ),
     KnownError(
+        "tool-node-finds-no-messages",
+        "No messages found in input state to tool_edge",
+        "{who} looks for the conversation under `messages`, and found none. If it has another key, route with "
+        "lambda state: tools_condition(state, messages_key=...).",
+    ),
+    KnownError(
         "model-input-wrong",
         r"Invalid input type <class '([\w.]+)'>. Must be a PromptValue",
         "{who} passed a `{1}` to a model, which takes text or a list of messages. Pass the list, such as "

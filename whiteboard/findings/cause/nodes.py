@@ -38,7 +38,9 @@ def label_not_in_map(failure: Failure) -> str | None:
     route = failure.route
     if not route or not route.get("chose"):
         return None
-    if failure.view.is_agent and (jump := dict((failure.task or {}).get("writes", ())).get("jump_to")):
+    if failure.view.is_agent and (
+        jump := dict(failure.task.get("writes", ()) if failure.task else ()).get("jump_to")
+    ):
         return f"{failure.who} returned {show(jump)} for `jump_to`, which its `can_jump_to` does not list. Add it there."
     edges = failure.view.edges_from(failure.node, "conditional")
     labels = [edge.get("label", edge["target"]) for edge in edges if edge.get("router") == route["router"]]
@@ -125,14 +127,18 @@ def key_not_in_state(failure: Failure) -> str | None:
 def state_does_not_validate(failure: Failure) -> str | None:
     """A dataclass or Pydantic state is built afresh for each node, from whatever the state holds."""
     view = failure.view
-    if failure.error["type"] not in ("ValidationError", "TypeError") or failure.where == "node":
+    if (
+        failure.error["type"] not in ("ValidationError", "TypeError")
+        or failure.where == "node"
+        and failure.line
+    ):
         return None
     named = [
         key for key in view.reducers if re.search(rf"[\n']{re.escape(key)}['\n.]", failure.error["text"])
     ]
     if not named or view.shape["style"] not in ("dataclass", "pydantic"):
         return None
-    if missing := [key for key in named if key not in view.final_board]:
+    if missing := [key for key in named if key not in view.final_board and not failure.writers(key)]:
         reader = codes(view.ending.get("next", ())) or "the next node"
         return (
             f"The state requires {codes(missing)}, and nothing had written it when {reader} was due. Pass it in "
@@ -149,11 +155,12 @@ def state_does_not_validate(failure: Failure) -> str | None:
 
 
 def retry_not_covered(failure: Failure) -> str | None:
-    task, kind = failure.task, failure.error["type"]
-    if not task or "has_retry_policy" not in task or "retries" in task or failure.is_slip:
+    failed = [task for step in failure.view.run["steps"][-1:] for task in step["tasks"] if "error" in task]
+    task, kind = next((task for task in failed if "has_retry_policy" in task), None), failure.error["type"]
+    if not task or task["error"]["type"] != kind or "retries" in task or failure.is_slip:
         return None
     return (
-        f"{code(failure.node)} has a RetryPolicy, and was tried only once, because the policy's `retry_on` does not "
+        f"{code(task['node'])} has a RetryPolicy, and was tried only once, because the policy's `retry_on` does not "
         f"cover {kind}. If that error is worth another try, use RetryPolicy(retry_on={kind})."
     )
 

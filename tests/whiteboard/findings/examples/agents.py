@@ -436,17 +436,31 @@ def result_of_override_not_used():
     return calls(agent(["Hi."], middleware=[Rules()]), ask())
 
 
-@noted("model-never-called", "ModelCallLimitMiddleware thread_limit")
+@noted("thread-limit-reached", "ModelCallLimitMiddleware thread_limit")
 def limit_for_the_thread_meant_for_a_turn(fixed=False):
     limit = ModelCallLimitMiddleware(**{"run_limit" if fixed else "thread_limit": 1})
     return calls(agent(["Hi.", "Bye."], middleware=[limit]), ask(), ask("Bye"))
 
 
+@noted("thread-limit-reached", "ToolCallLimitMiddleware thread_limit")
+def tool_limit_for_the_thread_meant_for_a_turn(fixed=False):
+    limit = ToolCallLimitMiddleware(**{"run_limit" if fixed else "thread_limit": 1})
+    return calls(
+        agent([call_tool("stock", item="tea"), "Three."] * 2, middleware=[limit]), ask(), ask("Now?")
+    )
+
+
+@noted("middleware-never-triggers", "SummarizationMiddleware trigger")
+def summaries_with_no_trigger(fixed=False):
+    shorten = SummarizationMiddleware(ScriptedModel([]), trigger=("tokens", 4000) if fixed else None)
+    return calls(agent(["Hi."], middleware=[shorten]), ask())
+
+
 @noted("shorter-list-does-not-remove", "window RemoveMessage")
-def hook_trims_by_slicing():
+def hook_returns_only_the_last_message():
     @before_model
     def window(state, runtime):
-        return {"messages": state["messages"][-1:]}
+        return {"messages": [state["messages"][-1]]}
 
     return calls(agent(["Hi.", "Bye."], middleware=[window]), ask(), ask("Bye"))
 
@@ -483,6 +497,20 @@ def two_handoffs_in_one_turn(fixed=False):
         return team([handoff("both", ["billing", "repairs"])], [call_tool("both")])
     return team(
         [handoff("one", "billing"), handoff("two", "repairs")], [[call_tool("one"), call_tool("two")]]
+    )
+
+
+@faulty("tool-result-without-call", "transfer desk AIMessage", involved="sales")
+def handoff_passes_only_the_result(fixed=False):
+    @tool
+    def transfer(runtime: ToolRuntime):
+        """Hand over."""
+        messages = runtime.state["messages"][-1:] * fixed + done(runtime)["messages"]
+        return Command(goto="sales", graph=Command.PARENT, update={"messages": messages})
+
+    desk = create_agent(ScriptedModel([call_tool("transfer")]), [transfer])
+    return run(
+        wire(MessagesState, "START desk", desk=desk, sales=create_agent(ScriptedModel(["Hi."]))), ask()
     )
 
 

@@ -153,6 +153,12 @@ def every_reply_has_the_same_id(fixed=False):
     )
 
 
+@noted("message-id-reused", "b id", involved="a")
+def parallel_nodes_use_one_id():
+    nodes = {name: lambda s, name=name: {"messages": [AIMessage(name, id="1")]} for name in "ab"}
+    return run(wire(MessagesState, "START a, START b", **nodes), ask())
+
+
 @faulty("model-input-wrong", "talk dict")
 def whole_state_passed_to_the_model():
     return one_turn(ask(), prompt=lambda messages: {"messages": messages})
