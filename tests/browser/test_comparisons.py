@@ -85,8 +85,9 @@ def test_on_a_phone_the_runs_are_stacked_and_the_buttons_stay_in_sight(tab):
     player = show(tab, compare(dict(zip("ab", PAIRS["lesson 6's join"](), strict=True))))
     go(player, 2)
     last = row(player, "bills").last
-    last.scroll_into_view_if_needed()
+    last.evaluate("row => row.scrollIntoView({ block: 'end' })")
     expect(player.get_by_role("button", name="Next step")).to_be_in_viewport()
+    expect(row(player, "bills").first).to_be_in_viewport()
     assert last.bounding_box()["width"] > 340
     assert player.evaluate(CLIPPED) == []
     assert player.evaluate(SMALLEST_TYPE) >= 11.95

@@ -1,6 +1,6 @@
 """The player in Firefox."""
 
-from tests.browser.showing import page_of
+from tests.browser.showing import CLIPPED, page_of
 from tests.whiteboard.display import runs
 from whiteboard import compare, predict
 
@@ -35,3 +35,6 @@ def test_a_prediction_takes_a_typed_answer_and_a_comparison_steps(firefox_page):
     page.click(part(".control.next"))
     page.press("PAGE_DOWN")
     assert "runs rewrite" in page.evaluate(part(".verdict.here") + ".textContent")
+    assert page.evaluate(f"{PLAYER}.offsetHeight") < 600
+    page.wait_for(f"!{PLAYER}.shadowRoot.getAnimations().some((it) => it.playState === 'running')")
+    assert page.evaluate(f"({CLIPPED})({PLAYER})") == []

@@ -73,6 +73,7 @@ GUESSES = [
     ),
     (("", "It's done."), ["It's done", "it’s done."], ["done"], []),
     (("ada", "ADA"), ["ADA", "Ada"], ["ada"], []),
+    (("Hi!", "Hi"), ["Hi", "hi"], ["Hi!"], []),
     (("x", ""), ['""', "empty"], ["x"], []),
     (
         (["a"], ["a", "b, c"]),

@@ -7,6 +7,7 @@ from html import escape
 from itertools import zip_longest
 from typing import Any
 
+from whiteboard import faults
 from whiteboard.boards import apply
 from whiteboard.display.boxes import COMPACT
 from whiteboard.display.displayable import Payload
@@ -80,8 +81,11 @@ class Comparison(Picker):
     def differences(self) -> list[Difference]:
         if self._given:
             return [self._given]
-        path = _first_path_difference(self._traces)
-        state = _first_state_difference(*(trace.data for trace in self._traces.values()))
+        try:
+            path = _first_path_difference(self._traces)
+            state = _first_state_difference(*(trace.data for trace in self._traces.values()))
+        except Exception as error:
+            return [Difference(0, f"Not known. {faults.report('comparing the runs', error)}")]
         # States that differ first do not say where the paths part, so that is marked as well.
         if path and state and path.step <= state.step:
             state = None

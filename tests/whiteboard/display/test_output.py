@@ -84,6 +84,13 @@ def test_a_fault_in_the_display_leaves_the_transcript(monkeypatch, whiteboard_fa
     whiteboard_faults.clear()
 
 
+def test_a_fault_in_comparing_leaves_both_runs(monkeypatch, whiteboard_faults):
+    monkeypatch.setattr("whiteboard.display.compare.apply", lambda *_: 1 / 0)
+    shown = Output(compare({"a": runs.loop(1), "b": runs.loop(2)}))
+    assert "failed while comparing the runs" in shown.plain and len(shown.payload["sides"]) == 2
+    whiteboard_faults.clear()
+
+
 def test_a_long_agents_output_holds_each_message_once():
     def size(laps):
         model = ScriptedModel([f"{lap} " + "word " * 100 for lap in range(laps)])

@@ -57,7 +57,7 @@ export function judge(guess, question) {
   if (texts.some((text) => right.some((option) => relaxed(option) === relaxed(text)))) return true;
   if (absent) return texts.some((text) => /^(?:not set|unset|nothing|missing|absent|not in the state)$/i.test(text));
   if (value === undefined) return false;
-  const nearest = (to) => Math.min(...texts.map((text) => distance(text, to)));
+  const nearest = (to) => Math.min(...texts.map((text, n) => distance(text, to) + (n ? 0.5 : 0)));
   // A node may change no more than the case or the last full stop. Then the old value is a wrong answer.
   if (before !== undefined && nearest(before) < nearest(value)) return false;
   if (nearest(value) < NO_MATCH) return true;
