@@ -9,7 +9,7 @@ export default [
   js.configs.recommended,
   { languageOptions: { globals: globals.browser }, rules: { eqeqeq: "error", "prefer-const": "error" } },
   {
-    files: ["whiteboard/**/*.js"],
+    files: ["whiteboard/display/script/*.js"],
     rules: {
       "no-restricted-globals": ["error", ...confusing.filter((name) => !plainGlobals.includes(name))],
       // assets.py joins the modules, and knows one form of import and one of export.

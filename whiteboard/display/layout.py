@@ -42,7 +42,7 @@ def _arrows(shape: Shape, observed: Iterable[Edge], hooks: Iterable[list[Node]])
     declared = {(edge["source"], edge["target"]) for edge in shape["edges"]}
     arrows = []
     # The same word on many arrows would only make the picture larger.
-    uses = Counter(kind for edges in found.values() for kind in {edge["kind"] for edge in edges})
+    uses = Counter[str](kind for edges in found.values() for kind in {edge["kind"] for edge in edges})
     words = {kind: word for kind, word in _KIND_LABELS.items() if uses[kind] <= _MOST_ALIKE}
     for (source, target), edges in found.items():
         kinds = {edge["kind"] for edge in edges}

@@ -14,7 +14,7 @@ from whiteboard.schema import ROOT, Shape, Value
 from whiteboard.timeline import PlacedStep
 from whiteboard.values import show
 
-_ABSENT: Value = object()
+_ABSENT = object()
 _SAME, _FAILS = "No change", "The step fails"
 _REPLACED, _ADDED, _OTHER = "Only what is written now", "What it held, then what is written", "Something else"
 
