@@ -80,7 +80,7 @@ class ExplainsFaults(BaseChatModel):
     def _stream(
         self, messages: Any, stop: Any = None, run_manager: Any = None, **kwargs: Any
     ) -> Iterator[ChatGenerationChunk]:
-        whole = ChatGenerationChunk(message=AIMessageChunk(""))
+        whole = ChatGenerationChunk(message=AIMessageChunk(content=""))
         with self._explained():
             for chunk in super()._stream(messages, stop=stop, run_manager=run_manager, **kwargs):
                 whole += chunk
@@ -90,7 +90,7 @@ class ExplainsFaults(BaseChatModel):
     async def _astream(
         self, messages: Any, stop: Any = None, run_manager: Any = None, **kwargs: Any
     ) -> AsyncIterator[ChatGenerationChunk]:
-        whole = ChatGenerationChunk(message=AIMessageChunk(""))
+        whole = ChatGenerationChunk(message=AIMessageChunk(content=""))
         with self._explained():
             async for chunk in super()._astream(messages, stop=stop, run_manager=run_manager, **kwargs):
                 whole += chunk
@@ -99,9 +99,9 @@ class ExplainsFaults(BaseChatModel):
 
     def with_structured_output(self, schema: Any, *, include_raw: bool = False, **kwargs: Any) -> Runnable:
         asked_for, options = self._ask_for_structure(schema, kwargs)
-        chain = super().with_structured_output(asked_for, include_raw=True, **options)
+        chain: Runnable = super().with_structured_output(asked_for, include_raw=True, **options)
         # OpenAI's client raises on a reply that was cut off, and include_raw promises not to.
-        no_reply = RunnableLambda(lambda _: {"raw": AIMessage(""), "parsed": None})
+        no_reply: Runnable = RunnableLambda(lambda _: {"raw": AIMessage(""), "parsed": None})
 
         def parse(result: dict[str, Any]) -> Any:
             raw = result["raw"]
@@ -111,4 +111,5 @@ class ExplainsFaults(BaseChatModel):
                 raise error
             return {"raw": raw, "parsed": parsed, "parsing_error": error} if include_raw else parsed
 
-        return chain.with_fallbacks([no_reply], exceptions_to_handle=(OutputParserException,)) | parse
+        chain = chain.with_fallbacks([no_reply], exceptions_to_handle=(OutputParserException,))
+        return chain | RunnableLambda(parse)

@@ -29,7 +29,7 @@ def chat_model(setting: str, provider: str, name: str) -> BaseChatModel:
     most = whole_number("COURSE_REPLY_TOKENS", settings.current().reply_tokens, least=1)
     options: dict[str, Any] = {"max_tokens": most} if most else {}
     with _building(setting, provider):
-        model = init_chat_model(name, model_provider=provider, **options)
+        model: BaseChatModel = init_chat_model(name, model_provider=provider, **options)
         for client in ("_client", "_async_client"):
             getattr(model, client, None)  # Anthropic's are made when first used, and read the environment
     # The factory picks the class, so the explanations can only be mixed in afterwards.
