@@ -98,7 +98,9 @@ def jump_ignored(view: RunView) -> Iterator[Candidate]:
         if not went or any(_lands_on(view, target) == jump for target in went):
             continue
         if jump not in ("end", "model", "tools"):
-            problem = 'but the only jumps are "end", "model" and "tools". Use one of those, and list it in `can_jump_to`.'
+            problem = (
+                'but the only jumps are "end", "model" and "tools". Use one, and list it in `can_jump_to`.'
+            )
         elif not view.routers_after(task["node"]):
             problem = (
                 f'because its hook does not declare that jump. Give the hook can_jump_to=["{jump}"], in its '

@@ -74,7 +74,9 @@ def handoff_lost(view: RunView) -> Iterator[Candidate]:
         inner = view.inside(host)[-1] if "goto" in host and "inner" in host else None
         if not inner or not any("to_parent" in task for task in inner.last_tasks):
             continue
-        opening = f"A Command with graph=Command.PARENT took the run out of {code(host['node'])} to {codes(host['goto'])}"
+        opening = (
+            f"A Command with graph=Command.PARENT led out of {code(host['node'])} to {codes(host['goto'])}"
+        )
         if lost := [target for _, target in lost_handoffs(host)]:
             text = (
                 f"{opening}, and the handoff to {codes(lost)} in the same step was lost: only the first such Command "

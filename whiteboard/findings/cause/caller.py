@@ -22,7 +22,7 @@ def async_run_sync(failure: Failure) -> str | None:
                 f"{failure.who} is async only, and {code(failure.node)} calls it with invoke. Call it "
                 f"with await and ainvoke from an async node, and run the graph with {_RUN_ASYNC}."
             )
-        return f"{failure.who} is async only, and this run is not async. Use {_RUN_ASYNC}, or write it with a plain def."
+        return f"{failure.who} is async only, and this run is not async. Use {_RUN_ASYNC}, or make it a plain def."
     if not failure.says("No synchronous function provided", "Cannot invoke a coroutine"):
         return None
     others = [

@@ -41,7 +41,9 @@ def label_not_in_map(failure: Failure) -> str | None:
     if failure.view.is_agent and (
         jump := dict(failure.task.get("writes", ()) if failure.task else ()).get("jump_to")
     ):
-        return f"{failure.who} returned {show(jump)} for `jump_to`, which its `can_jump_to` does not list. Add it there."
+        return (
+            f"{failure.who} returned {show(jump)} for `jump_to`, which its `can_jump_to` lacks. Add it there."
+        )
     edges = failure.view.edges_from(failure.node, "conditional")
     labels = [edge.get("label", edge["target"]) for edge in edges if edge.get("router") == route["router"]]
     wrong = failure.key or next(
