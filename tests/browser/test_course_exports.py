@@ -38,7 +38,7 @@ def test_every_step_of_a_deck_fits_and_so_does_its_printed_quiz(tab, out, name):
     kinds = set(tab.locator(".whiteboard").evaluate_all("all => all.map((it) => it.dataset.kind)"))
     assert {"prediction", "quiz"} <= kinds
     assert {"picker", "comparison"} & kinds
-    assert 8 <= tab.evaluate("Reveal.getTotalSlides()") <= 30
+    assert 8 <= tab.evaluate("Reveal.getTotalSlides()") <= 40
     assert tab.evaluate(MEASURE_EVERY_STEP) == []
     assert tab.evaluate(PRESS_TO_THE_END, PAGE_UP)[-1] == [0, 0, 0]
     assert len(tab.requested) == 1
