@@ -3,6 +3,8 @@
 import asyncio
 
 import pytest
+from langchain.agents import create_agent
+from langchain.agents.middleware import before_model, wrap_model_call, wrap_tool_call
 from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import StateGraph
@@ -96,3 +98,23 @@ def test_only_a_safe_tool_runs_without_a_yes(name, decision, runs):
     if decision:
         asyncio.run(agent.ainvoke(Command(resume={"decisions": [{"type": decision}]}), THREAD))
     assert len(ran) == runs
+
+
+@pytest.mark.parametrize("wrap", [wrap_tool_call, wrap_model_call])
+def test_an_async_run_needs_async_wrappers_but_takes_a_plain_hook(wrap):
+    def plain(request, handler):
+        return handler(request)
+
+    async def awaiting(request, handler):
+        return await handler(request)
+
+    def run(wrapper):
+        model = ScriptedModel([call_tool("bike", kg=1), "Done."])
+        middleware = [wrap(wrapper), before_model(lambda state, runtime: None)]
+        return asyncio.run(
+            create_agent(model, [carrier("bike")], middleware=middleware).ainvoke({"messages": ["Go"]})
+        )
+
+    assert run(awaiting)["messages"][-1].text == "Done."
+    with pytest.raises(NotImplementedError):
+        run(plain)

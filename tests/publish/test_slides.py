@@ -11,7 +11,7 @@ def test_a_deck_is_named_after_its_notebook_and_holds_nothing_that_needs_a_kerne
     path = save(
         "mes cours/thé.ipynb",
         text('# Tea\nPick a pot<span class="notebook-only">, or type\nyour own</span>.'),
-        code("n = 3; print('un' + 'seen')", tags=["notebook-only"], **slide()),
+        code("n = 3; print('off' + 'stage')", tags=["notebook-only"], **slide()),
         code("print('live')", **slide(title="Panel", run="print('recorded', n)")),
     )
     before = path.read_bytes()
@@ -20,7 +20,7 @@ def test_a_deck_is_named_after_its_notebook_and_holds_nothing_that_needs_a_kerne
     page = deck.read_text(encoding="utf-8")
     assert deck.name == "thé.html"
     assert '<pre class="printed">recorded 3</pre>' in page
-    assert "Pick a pot." in page and "unseen" not in page
+    assert "Pick a pot." in page and "offstage" not in page
     assert "[1/1] thé.ipynb" in capsys.readouterr().out
     assert path.read_bytes() == before
 
