@@ -20,10 +20,10 @@ from course_lib import settings
 _PATIENCE = 600  # seconds
 _DURATION = re.compile(r" in \d+\.\d+s( \(.*\))?$", re.MULTILINE)
 _QUIET = {
-    "COLUMNS": "100",
+    "COLUMNS": "72",
     "NO_COLOR": "1",
     "PYTHONUTF8": "1",
-    "PYTEST_ADDOPTS": "-p no:warnings",
+    "PYTEST_ADDOPTS": "-p no:warnings -o console_output_style=classic",
     "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
     "LANGGRAPH_CLI_NO_ANALYTICS": "1",
     "LANGGRAPH_NO_VERSION_CHECK": "true",
