@@ -76,7 +76,7 @@ def _two_agents(transfer: BaseTool, *lookups: int) -> CompiledStateGraph:
 )
 def mend_handoff() -> object:
     @tool
-    def transfer_to_billing(runtime: ToolRuntime) -> Command:
+    def transfer_to_billing(runtime: ToolRuntime[object]) -> Command:
         """Hand the conversation to the billing agent."""
         result = ToolMessage("Transferred.", tool_call_id=runtime.tool_call_id)
         messages = [*runtime.state["messages"], result]  # blank: messages = [result]
@@ -118,7 +118,7 @@ def _sent_to_expert(trace: Trace) -> list[str]:
 def complete_expert_tool() -> object:
     def expert_tool(expert: CompiledStateGraph) -> BaseTool:
         @tool
-        def ask_expert(request: str, runtime: ToolRuntime) -> str:
+        def ask_expert(request: str, runtime: ToolRuntime[object]) -> str:
             """Ask the product expert."""
             # begin solution
             said = [message for message in runtime.state["messages"] if message.type == "human"]
@@ -180,7 +180,7 @@ def build_clinic_desk() -> object:
     # begin solution
     def transfer_tool(name: str) -> BaseTool:
         @tool(f"transfer_to_{name}", description=f"Hand the conversation to {name}.")
-        def transfer(runtime: ToolRuntime) -> Command:
+        def transfer(runtime: ToolRuntime[object]) -> Command:
             result = ToolMessage("Transferred.", tool_call_id=runtime.tool_call_id)
             messages = [*runtime.state["messages"], result]
             return Command(graph=Command.PARENT, goto=name, update={"messages": messages})
