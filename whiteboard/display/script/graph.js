@@ -62,7 +62,7 @@ export class GraphView {
     }
     for (const [name, node] of this.nodes) {
       const { look = "", badge: words = node.deferred ? "defer" : "" } = states.get(name) ?? {};
-      const badge = node.box.hook && look === "visited" ? "" : words; // the rows of a hook are too close for a count on each
+      const badge = node.box.hook && words.endsWith(" runs") ? "" : words; // the rows of a hook are too close for a count
       restyle(node.element, `${node.kind} ${look}`);
       if (badge === node.badge.textContent) continue;
       const width = 9 + badge.length * 7.3;

@@ -14,7 +14,7 @@ const drawLine = (where) => where?.code && h("div.line-of-code", h("code", where
 
 function drawEnding(run, findings, detail) {
   const { status, say, error } = run.ending;
-  const unsaid = error?.text && !say.includes(error.text);
+  const unsaid = error?.text && !say.includes(error.text.trim().split(/\s+/).join(" "));
   const exception = unsaid && h("div.atom.exception", foldedText(errorLine(error), Math.round(detail.notice / 2)));
   const unquoted = !findings.some((finding) => finding.where?.code === error?.line?.code);
   return notice(status, "", say, detail, exception, unquoted && drawLine(error?.line));

@@ -40,7 +40,7 @@ export function isSparse(timeline) {
 // drawn one `way` or the other. They are never drawn below `scale`, and the keys get as much of the rest as can be.
 // Columns are preferred, since there a key stands level with its counterpart.
 export function arrangeTwo(layouts, { width, height, em, scale }) {
-  const [keysWidth, keysHeight] = [15 * em, 6.5 * em];
+  const [keysWidth, keysHeight] = [15 * em, 8.5 * em];
   const options = [false, true].flatMap((columns) => [false, true].flatMap((beside) => [0, 1].map((way) => {
     const [wide, tall] = ["width", "height"].map((side) => scale * Math.max(...layouts.map((it) => it[way][side])));
     const across = columns ? (width - em) / 2 : width;
