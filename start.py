@@ -128,9 +128,10 @@ def install() -> None:
         make_environment()
     say("Installing the course. This needs the network once, and takes a minute or two ...")
     write(UNFINISHED, b"")
-    # Without a wheel, pip would start a compiler, and fail much later and less clearly. Python compiles
-    # the few modules that are used when it first imports them.
-    options = ["--only-binary=:all:", "--no-compile", "--no-input", "--disable-pip-version-check"]
+    # Without a wheel, pip would start a compiler, and fail much later and less clearly.
+    options = ["--only-binary=:all:", "--no-input", "--disable-pip-version-check"]
+    if not sys.dont_write_bytecode:  # otherwise every kernel would compile LangGraph anew
+        options.append("--no-compile")  # Python compiles the few modules in use when it first imports them
     with open(LOG, "wb") as log:
         command = [PYTHON, "-m", "pip", "install", *options, "-c", "constraints.txt", "-e", ".[test]"]
         failed = subprocess.call(command, cwd=HERE, stdout=log, stderr=log)
@@ -155,6 +156,7 @@ def main(arguments: "list[str]") -> None:
             "Running the quick tests ..." if "--quick" in arguments else "Running the tests and notebooks ..."
         )
         os.environ["PYTHONUTF8"] = "1"  # the tests read and write UTF-8, which is not Windows' default
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # they start hundreds of Pythons
         command = [PYTHON, "-m", "pytest", *pytest_arguments(arguments[1:])]
     else:
         say("Opening JupyterLab. Stop it with Ctrl+C ...")

@@ -7,26 +7,26 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import snapshot_download
+from huggingface_hub import hf_hub_download
 from ollama import Client
 
 FILES = [
-    *("config.json", "generation_config.json", "model.safetensors", "modules.json", "1_Pooling/config.json"),
+    *("config.json", "model.safetensors"),
     *("tokenizer.json", "tokenizer_config.json", "special_tokens_map.json"),
 ]
+CHAT_FILES = [*FILES, "generation_config.json"]
+EMBEDDING_FILES = [*FILES, "modules.json", "1_Pooling/config.json"]
 # SmolLM2's own chat template has no place for tools; this one allows one round of calls a turn.
 TEMPLATE = Path(__file__).with_name("smollm2.template").read_text(encoding="utf-8")
 # One thread, because several spin against each other on a busy machine. A small model can also ramble.
 CHAT = {"stop": ["<|im_start|>", "<|im_end|>"], "num_thread": 1, "num_predict": 160}
 
-MODELS: dict[str, tuple[str, dict[str, Any]]] = {
-    "smollm2-135m": ("HuggingFaceTB/SmolLM2-135M-Instruct", {"template": TEMPLATE, "parameters": CHAT}),
-    "smollm2-135m-no-tools": ("HuggingFaceTB/SmolLM2-135M-Instruct", {"parameters": CHAT}),
-    "minilm": ("sentence-transformers/all-MiniLM-L6-v2", {"parameters": {"num_thread": 1}}),
-    "smollm2-1.7b": (
-        "HuggingFaceTB/SmolLM2-1.7B-Instruct",
-        {"template": TEMPLATE, "parameters": CHAT, "quantize": "q8_0"},
-    ),
+TINY, SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct", "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+MODELS: dict[str, tuple[str, list[str], dict[str, Any]]] = {
+    "smollm2-135m": (TINY, CHAT_FILES, {"template": TEMPLATE, "parameters": CHAT}),
+    "smollm2-135m-no-tools": (TINY, CHAT_FILES, {"parameters": CHAT}),
+    "minilm": ("sentence-transformers/all-MiniLM-L6-v2", EMBEDDING_FILES, {"parameters": {"num_thread": 1}}),
+    "smollm2-1.7b": (SMALL, CHAT_FILES, {"template": TEMPLATE, "parameters": CHAT, "quantize": "q8_0"}),
 }
 
 
@@ -39,11 +39,10 @@ def main() -> None:
     client = Client()
     present = {str(listed.model).removesuffix(":latest") for listed in client.list().models}
     for name in (name for name in names if name not in present):
-        repository, options = MODELS[name]
+        repository, files, options = MODELS[name]
         print(f"Importing {repository} as {name}", flush=True)
-        folder = Path(snapshot_download(repository, allow_patterns=FILES))
-        files = {file: client.create_blob(folder / file) for file in FILES if (folder / file).exists()}
-        client.create(name, files=files, **options)
+        blobs = {file: client.create_blob(hf_hub_download(repository, file)) for file in files}
+        client.create(name, files=blobs, **options)
 
 
 if __name__ == "__main__":

@@ -19,7 +19,14 @@ HIDDEN = "<hidden>"
 _MASK = {"$": "object", "type": "secret", "text": HIDDEN}
 # A shorter secret would match ordinary words and numbers, so it is hidden only in its own field.
 SHORTEST_TEXT = 6
-_PROSE = ("text", "line", "code", "chose", "label", "goto")  # the trace's own fields that can quote a value
+_PROSE = (
+    "text",
+    "code",
+    "chose",
+    "label",
+    "goto",
+    "invalid",
+)  # the trace's own fields that can quote a value
 _QUOTED_INPUT = re.compile(r"(?<=input_value=).*?(?=, input_type=)")  # Pydantic's errors quote part of it
 
 
@@ -64,8 +71,8 @@ def masked(data: TraceData, secrets: set[str]) -> TraceData:
     if not fields and not secrets:
         return data
     by_field = _rewritten(data, TraceData, _FieldMask(fields, secrets))
-    data = _rewritten(by_field, TraceData, _TextMask(secrets))
-    return {**data, "runs": list(_without_idle_changes(data["runs"]))}
+    clean: TraceData = _rewritten(by_field, TraceData, _TextMask(secrets))
+    return {**clean, "runs": list(_without_idle_changes(clean["runs"]))}
 
 
 def _without_idle_changes(runs: list[Run]) -> Iterator[Run]:
@@ -159,7 +166,7 @@ def _rewritten(part: Any, kind: Any, mask: _Mask, field: str = "") -> Any:
     if not isinstance(part, dict):
         return part
     if not is_typeddict(kind):
-        return mask.value(part)
+        return {name: _rewritten(item, get_args(kind)[-1], mask, field) for name, item in part.items()}
     if kind is Change and "value" in part:
         value = mask.under(part["key"], part["value"])
         return Change(key=part["key"], op="set", value=value) if value is _MASK else part | {"value": value}

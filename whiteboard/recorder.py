@@ -156,7 +156,7 @@ class _Block:
         if thread is None:
             return _new_call(graph, inputs, config, context, None, None)
         last = self._last_on_thread.get(key := (id(graph.checkpointer), thread))
-        after = last and (self._calls[last] or _trace_of(last))
+        after = (self._calls[last] or _trace_of(last)) if last else None
         self._last_on_thread[key] = _new_call(graph, inputs, config, context, after, None)
         return self._last_on_thread[key]
 

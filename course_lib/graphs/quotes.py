@@ -34,8 +34,10 @@ def choose(state: Parcel) -> dict:
 
 def build_quotes_in_turn(carriers: Sequence[BaseTool]) -> CompiledStateGraph:
     builder = StateGraph(Parcel)
-    builder.add_sequence([*((carrier.name, asking(carrier)) for carrier in carriers), choose])
+    builder.add_sequence([(carrier.name, asking(carrier)) for carrier in carriers])
+    builder.add_node("choose", choose)
     builder.add_edge(START, carriers[0].name)
+    builder.add_edge(carriers[-1].name, "choose")
     builder.add_edge("choose", END)
     return builder.compile()
 

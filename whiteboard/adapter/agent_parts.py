@@ -63,7 +63,9 @@ def _wrapper(method: Any) -> Wrapper:
         return {**wrapper, "builtin": True}
     if body.mentions.answers and all(answer == ("CONST", None) for answer in body.mentions.answers):
         wrapper["returns_nothing"] = True
-    if "override" in body.mentions.names and (number := bytecode.discarded_call(body.function.__code__, "override")):
+    if "override" in body.mentions.names and (
+        number := bytecode.discarded_call(body.function.__code__, "override")
+    ):
         wrapper["discards_override"] = lines.line_at(body.function.__code__, number)
     return wrapper
 

@@ -54,7 +54,7 @@ class SavedTask(NamedTuple):
 
     def all_of(self, channel: str) -> list[Any]:
         """What a control write holds. A task has one of each kind, which a later one replaces."""
-        held = next((value for name, value in self.writes if name == channel), [])
+        held: Any = next((value for name, value in self.writes if name == channel), [])
         return list(held) if isinstance(held, (list, tuple)) else [held]
 
 

@@ -57,7 +57,8 @@ def _trial() -> list[Any]:
     builder.add_conditional_edges("ask", lambda state: Send("inner", {"log": []}))
     graph: Any = builder.compile(checkpointer=InMemorySaver())
     config, earlier = {"configurable": {"thread_id": "trial"}}, EarlierRuns()
-    for inputs in ({"log": []}, Command(resume="yes")):
+    turns: list[Any] = [{"log": []}, Command(resume="yes")]
+    for inputs in turns:
         with listening(call := Call(graph, inputs, config, None, earlier, 5)):
             graph.invoke(inputs, config)
         data = call.data()

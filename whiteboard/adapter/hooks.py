@@ -100,9 +100,9 @@ class _Watching(_loop.PregelLoop):
             if self.step > step:  # merged, even if a breakpoint follows
                 self._tell(RunLog.merged)
 
-    def put_writes(self, task_id: str, writes: Any, **options: Any) -> None:
+    def put_writes(self, task_id: str, writes: Any, *more: Any, **options: Any) -> None:
         self._tell(_note_errors, task_id, writes)
-        super().put_writes(task_id, writes, **options)
+        super().put_writes(task_id, writes, *more, **options)
 
     def output_writes(self, task_id: str, writes: Any, *, cached: bool = False) -> None:
         if cached:

@@ -65,7 +65,8 @@ def updates(
     result = []
     for node, own in zip_longest(writers, [values]):
         goto = [target for edge, target in jumps if edge["source"] == node]
-        result.append(StateUpdate(Command(update=own, goto=goto) if goto else own, node))
+        update: Any = Command(update=own, goto=goto) if goto else own
+        result.append(StateUpdate(update, node))
     return result
 
 
