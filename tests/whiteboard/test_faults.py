@@ -51,7 +51,7 @@ def paused_and_resumed(run):
         return {"value": ScriptedModel(["Hello."]).invoke("Hi").text, "n": double(2).result()}
 
     nodes = {"talk": talk, "inner": wired("START>x").compile(), "ask": lambda job: {"n": interrupt("Go on?")}}
-    builder = wired("START>talk START>a talk+a>inner", **nodes)
+    builder = wired("START>talk START>a talk+a>inner", a=lambda state: None, **nodes)
     builder.add_conditional_edges("inner", lambda state: [Send("ask", {}), END])
     graph = builder.compile(checkpointer=InMemorySaver())
     return run(graph, Command(resume=7), run(graph, {}, None))

@@ -4,6 +4,7 @@ import asyncio
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
+from itertools import islice
 
 import pytest
 from langgraph.checkpoint.memory import InMemorySaver
@@ -121,6 +122,19 @@ def test_an_abandoned_stream_says_so_and_can_still_be_read_on(tmp_path):
         assert repr(trace).endswith("the stream was not read to its end.")
     assert [list(event) for event in kept] == [["b"], ["c"]]
     assert repr(traces[1]) == repr(record(GRAPH, {}))
+
+
+@pytest.mark.parametrize("mode", ["values", "updates", "tasks"])
+@pytest.mark.parametrize("events", [1, 2, 3])
+def test_an_abandoned_stream_shows_only_the_nodes_that_began(mode, events):
+    began = []
+    nodes = {name: lambda state, name=name: began.append(name) or {"n": 1} for name in "abcd"}
+    with recording() as traces:
+        stream = wired("START>a>b>c>d", **nodes).compile().stream({"n": 0}, stream_mode=mode)
+        assert len(list(islice(stream, events))) == events
+        stream.close()
+    assert nodes_of(traces[0]) == [[name] for name in began]
+    assert repr(traces[0]).endswith("the stream was not read to its end.")
 
 
 def test_a_cancelled_run_is_stopped():

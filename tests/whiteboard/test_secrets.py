@@ -114,3 +114,20 @@ def test_a_secret_in_a_subgraphs_state_hides_the_earlier_message_that_it_came_fr
     trace = record(outer.add_edge(START, "sign_in").compile(), {"messages": f"My key is {FIRST}"})
     assert_hidden(trace, tmp_path)
     assert trace.steps[0].board["messages"][0].text == "My key is <hidden>"
+
+
+def test_findings_about_a_secret_key_keep_their_words_and_hide_its_value(tmp_path):
+    class Account(BaseModel):
+        token: SecretStr
+        pin: int = Field(0, repr=False)
+
+    class Outer(BaseModel):
+        account: Account | None = None
+        note: Any = None
+
+    dropped = record(wired("START>a", Outer, a=lambda state: {"token": FIRST}).compile(), {})
+    refused = record(wired("START>a>b", Account, a=lambda state: {"pin": SECOND}).compile(), {"token": FIRST})
+    for trace in (dropped, refused):
+        assert_hidden(trace, tmp_path)
+        assert [finding.level for finding in trace.findings] == ["mistake"]
+        assert "`a`" in trace.findings[0].text

@@ -53,6 +53,23 @@ def test_a_version_1_file_opens_whole():
     assert [(finding.level, finding.step) for finding in trace.findings] == [("mistake", 3)]
 
 
+def test_a_version_2_file_opens_whole():
+    """An agent reads ten pages, and a person approves its one call of `publish`."""
+    sample = SAMPLE.with_name("trace-v2.json")
+    assert all(f'"$":"{tag}"' in sample.read_text() for tag in ("shared", "joined"))
+    trace = load(sample)
+    messages = trace.result["messages"]
+    pages = [f"Page {number}. ".ljust(150, "ü") for number in range(10)]
+    assert [message.text for message in messages if message.type == "tool"] == [*pages, "Published."]
+    assert trace.steps[-1].state["messages"] == messages
+    assert [len(call["prompt"]) for call in trace.model_calls] == list(range(2, 25, 2))
+    assert [message["content"] for message in trace.model_calls[-1]["prompt"][1:]] == [
+        m.text for m in messages[:-1]
+    ]
+    assert [run["ending"]["status"] for run in trace.data["runs"]] == ["paused", "finished"]
+    assert trace.findings == []
+
+
 def test_a_failed_trace_stays_failed(tmp_path):
     record(wired("START>a", a=lambda state: 1 / 0).compile(), {}).save(tmp_path / "run.json")
     with pytest.raises(RecordedError, match="ZeroDivisionError: division by zero"):

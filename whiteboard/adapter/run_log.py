@@ -165,7 +165,8 @@ class RunLog:
         """The loop has ended, and so have its threads. `error` is what ended it."""
         loop, logs = self.loop, self._in_merge_order()
         self._open()
-        if logs:
+        # A stream can be left after a step has been planned, and before any of its nodes has begun.
+        if logs and (isinstance(error, Exception) or any(log.began for log in logs)):
             if not self._written_up:
                 self._write_up_step()
             assert self._written_up
@@ -213,7 +214,7 @@ class RunLog:
         for log in logs:
             log.entry = copy.deepcopy(log.entry)
             log.write_up()
-        if logs and not self._written_up:
+        if any(log.began for log in logs) and not self._written_up:
             run["steps"].append(
                 Step(tasks=copy.deepcopy([log.entry for log in logs]), changes=[], unmerged=True)
             )

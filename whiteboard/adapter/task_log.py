@@ -67,6 +67,10 @@ class TaskLog:
     def finished(self) -> bool:
         return self.entry["status"] in ("done", "kept", "cached")
 
+    @property
+    def began(self) -> bool:
+        return self._started or self.entry["status"] != "unfinished"
+
     def node_started(self, state: Any) -> Given:
         if self._started:
             self.entry.setdefault("retries", []).append(self._error())
