@@ -8,7 +8,7 @@ from ..adapter.opening import CheckpointPlace
 from ..boards import differences
 from ..codec import encode, remembering
 from ..masking import masked
-from ..schema import Edge, Ending, Opening, Run, Setup
+from ..schema import Edge, Ending, Opening, Run, Setup, Task
 from ..trace import Trace
 from .thread import ScratchThread
 
@@ -29,6 +29,12 @@ class Branch:
     def is_mid_step(self) -> bool:
         """Its last step paused or failed."""
         return _held_at(self.run) is not None
+
+    def is_answered(self, node: str, question: Any) -> bool:
+        """Whether the node took an answer and then failed. Its checkpoint still lists the question."""
+        tasks = [task for step in self.run["steps"][-1:] for task in step["tasks"] if task["node"] == node]
+        still_asked = [value for task in tasks for value in task.get("interrupts", ())]
+        return any(map(_failed_after_its_answer, tasks)) and encode(question) not in still_asked
 
     def followed_by(self, trace: Trace, head: str) -> "Branch":
         """`trace` has one more run. A stop that only the debugger made leaves no seam."""
@@ -105,3 +111,9 @@ class Branch:
 
 def _held_at(run: Run) -> str | None:
     return run["ending"].get("checkpoint") if run["steps"] and "unmerged" in run["steps"][-1] else None
+
+
+def _failed_after_its_answer(task: Task) -> bool:
+    inside = [each for run in task.get("inner", ()) for step in run["steps"][-1:] for each in step["tasks"]]
+    took_one = any("answer" in question for question in task.get("asked", [])[-1:])
+    return task["status"] == "failed" and (took_one or any(map(_failed_after_its_answer, inside)))

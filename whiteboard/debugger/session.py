@@ -106,6 +106,7 @@ class Session:
         return [
             Question(node, each.value, each.id, getattr(each, "response_schema", None))
             for node, each in asked
+            if not self._current.is_answered(node, each.value)
         ]
 
     @property
@@ -137,7 +138,8 @@ class Session:
             raise ValueError(f"The graph has no node {until!r}. Its nodes are {listing(nodes)}.")
         with self._action():
             own = self._thread.graph.interrupt_before_nodes  # which the option would replace
-            self._go_on(**{"interrupt_before": own if own == "*" else [until, *own]} if until else {})
+            if self.trace.status != "finished":
+                self._go_on(**{"interrupt_before": own if own == "*" else [until, *own]} if until else {})
             if until and self.trace.status == "finished":
                 self.message = f"The run ended without coming to {until}."
         return self
@@ -284,7 +286,7 @@ class Session:
             given = {questions[index].id: answer for index, answer in answers.items()}
             shown = {names[key]: answer for key, answer in given.items()}
         self._invoke(Command(resume=given), Command(resume=shown), None, interrupt_before="*")
-        if self.trace.status == "failed" and not self.questions:
+        if any(self._current.is_answered(questions[index].node, questions[index].value) for index in answers):
             self.message = "LangGraph keeps that answer. To give another, go back to the step that paused."
         elif is_fork:
             self.message = (

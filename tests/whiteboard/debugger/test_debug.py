@@ -311,3 +311,33 @@ def test_the_functional_api_and_a_state_with_no_keys_can_be_debugged():
 
     loose = wired("START>a", dict, a=lambda state: state | {"seen": True}).compile()
     assert debug(loose, {"n": 1}).edit({"n": 2}).run().state == {"n": 2, "seen": True}
+
+
+@pytest.mark.parametrize("nested", [False, True])
+def test_an_answer_that_fails_its_node_is_not_asked_for_again_until_you_go_back(nested):
+    builder = wired("START>a", a=lambda state: {"n": interrupt("How many?") + 1})
+    graph = (wired("START>outer", outer=builder.compile()) if nested else builder).compile()
+    session = debug(graph, {}).run().answer("two")
+    assert (session.trace.status, session.questions) == ("failed", [])
+    assert "go back to the step that paused" in session.message
+    assert session.go_back(1).answer(2).run().trace.result["n"] == 3
+
+
+def test_a_node_that_fails_after_a_good_answer_is_tried_again_with_it():
+    faults = [ConnectionError()]
+
+    def pay(state):
+        amount = interrupt("How much?")
+        if faults:
+            raise faults.pop()
+        return {"n": amount}
+
+    session = debug(wired("START>pay", pay=pay).compile(), {}).run().answer(5)
+    assert session.step().run().trace.result["n"] == 5
+
+
+def test_an_answer_that_interrupt_itself_refuses_can_be_given_again():
+    graph = wired("START>a", a=lambda state: {"n": interrupt("How many?", response_schema=int)}).compile()
+    session = debug(graph, {}).run().answer("two")
+    assert (session.trace.status, len(session.questions)) == ("failed", 1)
+    assert session.answer(2).run().trace.result["n"] == 2
