@@ -165,6 +165,8 @@ def _order(tool: Tool, text: str) -> Request | None:
     if not asked or ("?" in text and not re.search("(?i)you|please", asked[1])):
         return None
     rest = asked[2].strip(" ,.!?")
+    if rest.startswith("of ") and not re.search(f"(?i){_WANTS_A}", asked[1]):  # a noun, and so no order
+        return None
     request = Request(text, tool, extract(tool.fields, rest, in_order=False))
     used = [
         v for values in request.found.values() for v in (values if len(tool.required) == 1 else values[:1])

@@ -202,6 +202,7 @@ def test_a_request_to_act_is_carried_out(message, calls):
         "What does the pro plan cost?",
         "Refund status for order 1042?",
         "Refund for order 1042 is late",
+        "Change of plan: I'm going to Rome",
         "How do I refund order 1042?",
         "Don't delete parcel 7",
         "Refund order 1042 if it has not shipped",
