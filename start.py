@@ -143,8 +143,8 @@ def install() -> None:
 
 def pytest_arguments(arguments: "list[str]") -> "list[str]":
     chosen = ["-m", "not slow"] if "--quick" in arguments else ["--nbval"]
-    # A file's tests share a browser or a kernel, so they stay in one worker. tests/workers.py sets how many.
-    return [*chosen, "-n", "auto", "--dist", "loadscope", *(each for each in arguments if each != "--quick")]
+    # tests/workers.py shares the tests out among the workers.
+    return [*chosen, "-n", "auto", *(each for each in arguments if each != "--quick")]
 
 
 def main(arguments: "list[str]") -> None:

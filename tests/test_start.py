@@ -52,8 +52,8 @@ def test_the_second_start_installs_nothing_and_arguments_are_passed_on(start, ca
         "venv",
         "pip",
         ["course_lib.cli", "lab", "--port", "8899"],
-        ["pytest", "--nbval", "-n", "auto", "--dist", "loadscope", "-k", "loop"],
-        ["pytest", "-m", "not slow", "-n", "auto", "--dist", "loadscope", "-x"],
+        ["pytest", "--nbval", "-n", "auto", "-k", "loop"],
+        ["pytest", "-m", "not slow", "-n", "auto", "-x"],
     ]
     assert capsys.readouterr().out.count("Installing") == 1
 

@@ -1,4 +1,4 @@
-"""How many processes `python start.py test` runs the tests in. `-n NUMBER` overrides it."""
+"""How `python start.py test` shares the tests out among processes. `-n NUMBER` sets how many there are."""
 
 import os
 
@@ -18,3 +18,18 @@ def pytest_xdist_auto_num_workers(config):
     if one_file or config.option.capture == "no" or config.option.trace:
         return 0
     return min(os.cpu_count() or 1, MOST_WORKERS)
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_make_scheduler(config, log):
+    from xdist.scheduler import LoadScopeScheduling
+
+    class ByWhatIsShared(LoadScopeScheduling):
+        """A file's tests stay together, since they may share a kernel. So do all that share a JupyterLab."""
+
+        def _split_scope(self, nodeid):
+            file = nodeid.partition("::")[0]
+            return "browser" if file.startswith("tests/browser/") and "exports" not in file else file
+
+    config.option.loadscopereorder = False  # in the order of their names, the two longest start first
+    return ByWhatIsShared(config, log)

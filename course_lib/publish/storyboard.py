@@ -5,6 +5,7 @@ Only a browser knows what fits, so templates/fit.js continues a full slide on th
 
 import re
 from dataclasses import dataclass, field, replace
+from html import unescape
 from textwrap import dedent
 
 from markupsafe import Markup
@@ -125,6 +126,9 @@ def _show(slide: Slide, output: NotebookNode, chapter: Chapter) -> None:
     text = markup.plain_text(output)
     if markup.is_player(output):
         slide.player = markup.shown(output, chapter.path.parent)
+        if calls := re.search(r"<pre[^>]*>([^<]*)</pre>$", slide.player):  # those that a debugger made
+            slide.blocks.append(markup.code(unescape(calls[1])))
+            slide.player = slide.player[: calls.start()]
         if 'data-kind="prediction"' in slide.player:
             slide.ask = slide.ask or PREDICT  # a section's heading often states the answer
     elif text is None:

@@ -21,7 +21,8 @@ SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false"},
     "docmanager-extension/plugin": {"autosave": False},
 }
-KERNEL_GONE = ("Comm not found", "model not found")  # JupyterLab logs these of any widget
+# JupyterLab logs these of any notebook whose kernel stops.
+KERNEL_GONE = ("Comm not found", "model not found", "Could not restore the debugger state")
 CURRENT = "jupyterapp.shell.currentWidget"
 
 

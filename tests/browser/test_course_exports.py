@@ -100,7 +100,7 @@ def test_pages_speak_of_no_control_that_they_lack(out):
 def test_a_printed_table_keeps_its_lines_on_a_phone(tab, out):
     tab.set_viewport_size({"width": 400, "height": 800})
     tab.goto((out / "10_streaming.html").as_uri())
-    table = tab.locator(".output pre", has_text="UPDATES")
+    table = tab.locator(".output pre", has_text="| UPDATES")
     rows = table.evaluate("it => (it.clientHeight - 20) / parseFloat(getComputedStyle(it).lineHeight)")
     assert round(rows) == len(table.inner_text().splitlines())
 

@@ -35,7 +35,7 @@ def test_the_fast_model_and_the_embeddings_have_their_own_settings(monkeypatch):
     monkeypatch.setenv("COURSE_FAST_MODEL", "ollama:small")
     monkeypatch.setenv("COURSE_EMBEDDINGS", "ollama:nomic-embed-text")
     assert (get_model().model_name, get_model("fast").model) == ("fake-smart", "small")
-    assert isinstance(get_embeddings(), OllamaEmbeddings)
+    assert isinstance(get_embeddings().unprefixed, OllamaEmbeddings)
 
 
 @pytest.mark.parametrize(

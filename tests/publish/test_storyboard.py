@@ -144,3 +144,11 @@ def test_text_stays_text_and_pictures_are_embedded_or_left_out():
     assert all(f"&lt;i&gt;{part}" in page for part in ("title", "point", "code", "out"))
     assert 'src="data:image/png;base64,Y3Vw"' in page
     assert "pots.example" not in page
+
+
+def test_a_debuggers_calls_get_a_slide_of_their_own_before_its_player():
+    calls = "graph.invoke(inputs, config)\ngraph.update_state(config, {'a': '&lt;b&gt;'})\ngraph.invoke(None, config)"
+    debugger = new_output("display_data", data={"text/html": f"{PLAYER.data['text/html']}<pre>{calls}</pre>"})
+    first, second = storyboard(chapter(ran("debug(graph, {})", debugger, **slide(title="What if?"))))
+    assert "{'a': '<b>'}" in first.blocks[0].striptags() and not first.player
+    assert (second.blocks, second.player) == ([], PLAYER.data["text/html"])

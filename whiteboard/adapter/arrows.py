@@ -7,7 +7,7 @@ until their targets run.
 from typing import Any
 
 from ..schema import START, Edge, Shape, Waiting
-from .shape import BRANCH, joins_of
+from .shape import BRANCH, joins_of, label_of
 
 SENDS = "__pregel_tasks"
 PUSHED = "__pregel_push"  # begins the path of a task that a Send or a call started, and no edge
@@ -66,11 +66,8 @@ class Arrows:
         for name, edges in self._joins.items():
             join = channels[name]
             if join.seen and not join.is_available():
-                waiting.append(
-                    Waiting(
-                        node=edges[0]["target"], has=sorted(join.seen), needs=sorted(join.names - join.seen)
-                    )
-                )
+                has, needs = (sorted(map(label_of, names)) for names in (join.seen, join.names - join.seen))
+                waiting.append(Waiting(node=edges[0]["target"], has=has, needs=needs))
         for node in self._deferred:
             if (edges := self._to(node)) and not channels[self._channel[node]].is_available():
                 waiting.append(

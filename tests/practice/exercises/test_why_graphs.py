@@ -30,5 +30,5 @@ TestExercises = exercise_tests(
     right(build_a_checkout, checkout(lambda price: price / 2 + 5.5)),
     wrong(build_a_checkout, checkout(lambda price: 16), says="`price` is 16, expected 9.5"),
     wrong(build_a_checkout, checkout(lambda price: (price + 7) / 2), says="`price` is 14.0, expected 16.0"),
-    wrong(build_a_checkout, edited("builder.compile()", "builder"), says="return builder.compile()"),
+    wrong(build_a_checkout, edited("builder.compile()", "builder"), says="such as `builder.compile()`"),
 )
