@@ -100,8 +100,21 @@ def _was_altered(task: Task, run: ToolRun) -> bool:
     return False
 
 
+def _say_question(question: Value, width: int) -> str:
+    """An approval request of HumanInTheLoopMiddleware is told by its calls, which its dict would bury."""
+    match question:
+        case {"action_requests": [_, *_] as calls, "review_configs": _} if all(map(_is_tool_call, calls)):
+            shown = [show_call(call["name"], call["args"], width) for call in calls[:3]]
+            return "whether to run " + listing([*shown, *[f"{len(calls) - 3} more"] * (len(calls) > 3)])
+    return show(question, width)
+
+
+def _is_tool_call(value: Value) -> bool:
+    return isinstance(value, dict) and isinstance(value.get("name"), str) and "args" in value
+
+
 def _beside_question(answer: Value, question: Value) -> str:
-    return f"{show(answer, 60)} to {show(question, 60)}"
+    return f"{show(answer, 60)} to {_say_question(question, 60)}"
 
 
 def say_opening(run: Run, earlier: Sequence[Run]) -> str:
@@ -264,7 +277,7 @@ def say_ending(run: Run, later: bool) -> str:
     cut_short = bool(run["steps"] and run["steps"][-1].get("unmerged"))
     match ending["status"]:
         case "paused" if "interrupts" in ending:
-            asked = listing(show(question, 120) for question in ending["interrupts"])
+            asked = listing(_say_question(question, 120) for question in ending["interrupts"])
             return f"Paused: {names_of(due) or 'the run'} {'ask' if len(due) > 1 else 'asks'} {asked}"
         case "paused":
             place = f", {'inside' if cut_short else 'before'} {names_of(due)}" if due else ""

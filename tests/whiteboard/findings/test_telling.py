@@ -4,12 +4,14 @@ import json
 from pathlib import Path
 
 import pytest
-from langchain.agents.middleware import wrap_tool_call
+from langchain.agents import create_agent
+from langchain.agents.middleware import HumanInTheLoopMiddleware, wrap_tool_call
 from langgraph.types import Command, interrupt
 
-from course_lib.models import call_tool
+from course_lib.models import ScriptedModel, call_tool
 from tests.whiteboard.findings.example import THREAD, ask, calls, edit, idle
 from tests.whiteboard.findings.examples import agents, conversations, pauses, values
+from whiteboard import record
 from whiteboard.codec import encode
 from whiteboard.findings import diagnosis
 from whiteboard.values import show
@@ -82,3 +84,13 @@ def test_a_check_that_raises_loses_no_other_finding(monkeypatch, whiteboard_faul
     assert {finding.kind for finding in findings} == {"whiteboard-failed", "state-changed-in-place"}
     assert {finding.level for finding in findings} == {"note"}
     whiteboard_faults.clear()
+
+
+def test_an_approval_request_is_told_by_its_calls():
+    def refund(amount: int) -> str:
+        """Pay money back."""
+
+    model = ScriptedModel([[call_tool("refund", amount=amount) for amount in range(5)]])
+    agent = create_agent(model, [refund], middleware=[HumanInTheLoopMiddleware({"refund": True})])
+    told = "asks whether to run refund(amount=0), refund(amount=1), refund(amount=2) and 2 more"
+    assert told in repr(record(agent, {"messages": "Refund them all."}))

@@ -16,7 +16,7 @@ function drawCard(task, title, { host, enter, secret, state }, detail) {
   const width = Math.max(Math.min(detail.chars, detail.cardChars), 12);
   const small = { ...detail, chars: width, items: 0 };
   const value = (it) => (isChat(it) || isMessage(it) ? h("span", summary(it, width)) : drawValue(it, small));
-  const calls = (all) => h("span.atom", foldedText(all.map(callText).join(", "), width));
+  const calls = (all) => h("span.atom", foldedText(all.map(callText).join(", "), width, breakable));
   const fact = (label, content, kind = "") => h(`div.fact.${kind}`, h("span.faint", label), " ", content);
   const pair = (kind) => ([key, it]) => h(`div.write.${kind}`, attrs({ "data-key": key }), h("span.key", keyName(key)), " ", value(it));
   const listed = (label, names, kind) => names?.length > 0 && fact(label, h("span.atom", foldedText(names.map(nameOf).join(", "), width, breakable)), kind);

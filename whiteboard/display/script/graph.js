@@ -69,7 +69,7 @@ export class GraphView {
       // Arrows arrive at the side in one layout and on top in the other; the badge keeps out of their way.
       const right = this.layout.across ? width / 2 : Math.max(node.box.w / 2 + 8, width + 10);
       const loopsOnTop = this.layout.across && this.edges.some(({ edge }) => edge.source === name && edge.target === name);
-      const y = (node.box.h / 2 + (node.box.h < 30 ? 6 : 3)) * (loopsOnTop ? 1 : -1);
+      const y = (node.box.h / 2 + (node.box.h < 30 ? 6 : 3)) * (loopsOnTop || node.box.hook ? 1 : -1); // a hook has its heading on top
       node.badge.setAttribute("transform", `translate(${clamp(right, width + 1 - node.box.x, this.layout.width - node.box.x - 1)} ${y})`);
       refill(node.badge, badge && [
         svg("rect", { x: -width, y: -8, width, height: 16, rx: 8 }),

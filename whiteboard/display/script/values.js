@@ -11,9 +11,15 @@ function isInline(value, parts, detail) {
   return parts.count === 1 || isShort(value, 72) || isShort(value, 16 * parts.count);
 }
 
+// The closing quote stays with the button that unfolds the text, so that it is never alone on a line.
+function drawText(text, limit) {
+  const [shown, more] = [foldedText(text, limit)].flat();
+  return h("span.text", '"', shown, more ? h("span.unbroken", more, '"') : '"');
+}
+
 // `fresh` is the range of a list's items that this step brought, as [from, to].
 export function drawValue(value, detail, fresh = null, depth = 0) {
-  if (typeof value === "string") return h("span.text", '"', foldedText(value, detail.chars), '"');
+  if (typeof value === "string") return drawText(value, detail.chars);
   if (isChat(value) || isMessage(value)) return drawChat([value].flat(), detail, fresh);
   if (value?.$ === "cut") return h("span", drawValue(value.value, detail), " ", tag(value.text, "warn"));
   const parts = partsOf(value);
