@@ -37,9 +37,8 @@ def whiteboard_faults():
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if item.path.parent.name == "browser" or {"database_url", "ollama_host"} & {
-            *getattr(item, "fixturenames", ())
-        }:
+        needs_a_service = {"database_url", "ollama_host"} & {*getattr(item, "fixturenames", ())}
+        if needs_a_service or item.path.parent.name in ("browser", "exercises"):
             item.add_marker("slow")
 
 

@@ -141,5 +141,7 @@ def test_a_failed_install_shows_pips_error_and_its_cause(start, said, cause):
     ],
 )
 def test_one_file_or_a_run_that_prints_needs_no_workers(arguments, capture, parallel):
-    config = SimpleNamespace(args=arguments, option=SimpleNamespace(capture=capture, trace=False))
+    config = SimpleNamespace(
+        args=arguments, option=SimpleNamespace(capture=capture, trace=False, markexpr="")
+    )
     assert bool(pytest_xdist_auto_num_workers(config)) == parallel

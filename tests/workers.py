@@ -17,7 +17,10 @@ def pytest_xdist_auto_num_workers(config):
     one_file = len(paths) == 1 and os.path.isfile(*paths)
     if one_file or config.option.capture == "no" or config.option.trace:
         return 0
-    return min(os.cpu_count() or 1, MOST_WORKERS)
+    spare = (
+        0 if config.option.markexpr == "not slow" else 1
+    )  # the slow tests spend a third of their time waiting
+    return min((os.cpu_count() or 1) + spare, MOST_WORKERS)
 
 
 @pytest.hookimpl(optionalhook=True)

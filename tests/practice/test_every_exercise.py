@@ -2,12 +2,15 @@
 
 from random import Random
 
+import pytest
 from langgraph.types import RetryPolicy
 
 from course_lib.practice.cells import cell
 from course_lib.practice.judge import differences
 from course_lib.practice.variations import unseen_cases
 from tests.practice.answers import each_exercise, expected_runs, run_cell
+
+pytestmark = pytest.mark.slow
 
 
 def outcomes(exercise):
