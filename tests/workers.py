@@ -17,9 +17,7 @@ def pytest_xdist_auto_num_workers(config):
     one_file = len(paths) == 1 and os.path.isfile(*paths)
     if one_file or config.option.capture == "no" or config.option.trace:
         return 0
-    spare = (
-        0 if config.option.markexpr == "not slow" else 1
-    )  # the slow tests spend a third of their time waiting
+    spare = 0 if config.option.markexpr == "not slow" else 1  # slow tests often wait
     return min((os.cpu_count() or 1) + spare, MOST_WORKERS)
 
 
