@@ -12,7 +12,7 @@ from pydantic import BaseModel, Secret, SecretBytes, SecretStr
 from typing_extensions import is_typeddict
 
 from .boards import apply, differences
-from .codec import tag, texts_in
+from .codec import encode, tag, texts_in
 from .schema import Board, Change, Run, TraceData, Value
 
 HIDDEN = "<hidden>"
@@ -73,6 +73,16 @@ def masked(data: TraceData, secrets: set[str]) -> TraceData:
     by_field = _rewritten(data, TraceData, _FieldMask(fields, secrets))
     clean: TraceData = _rewritten(by_field, TraceData, _TextMask(secrets))
     return {**clean, "runs": list(_without_idle_changes(clean["runs"]))}
+
+
+def secrets_in(value: Any, schema: Any) -> set[str]:
+    """The texts in the fields that a value's schema keeps secret. `encode` notes those that say so themselves."""
+    _FieldMask(set(secret_fields(schema)), found := set[str]()).value(encode(value))
+    return found
+
+
+def without_secrets(text: str, secrets: set[str]) -> str:
+    return _TextMask(secrets).prose(text) if secrets else text
 
 
 def _without_idle_changes(runs: list[Run]) -> Iterator[Run]:

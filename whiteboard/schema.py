@@ -232,6 +232,7 @@ class Task(TypedDict):
     ends: NotRequired[list[Edge]]  # the arrows that it took to END
     input: NotRequired[Value]  # a Send's payload, or a @task's arguments
     writes: NotRequired[list[list[Value]]]  # [key, value] pairs: its update
+    unkept: NotRequired[bool]  # in a replay: the checkpoints do not hold its update
     dropped: NotRequired[list[list[Value]]]  # [key, value] pairs that the state has no key for
     returned: NotRequired[Value]  # what it returned, when that was neither an update nor None
     goto: NotRequired[list[str]]  # the targets of its Command

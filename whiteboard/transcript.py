@@ -122,12 +122,8 @@ def _step(placed: PlacedRun, moment: PlacedStep) -> Iterator[str]:
             if any(tag(value) == "overwrite" for value in writes)
             else _reducer(placed, change["key"])
         )
-        yield from _change(
-            change,
-            moment.before,
-            moment.after,
-            how if writes or change["op"] == "delete" else "changed in place",
-        )
+        is_explained = writes or change["op"] == "delete" or any("unkept" in task for task in step["tasks"])
+        yield from _change(change, moment.before, moment.after, how if is_explained else "changed in place")
     if step.get("unmerged") and any(task.get("writes") for task in step["tasks"]):
         yield "The step did not complete, so the state is as it was."
     yield from map(say_waiting, step.get("waiting", ()))
@@ -161,7 +157,7 @@ def _task(placed: PlacedRun, task: Task) -> Iterator[str]:
     elif update:
         width = max(_WIDTH // len(update), 40) // 2 + 10
         yield f"{who} returned {{{', '.join(f'{key}: {show(value, width)}' for key, value in update)}}}"
-    elif task["status"] == "done" and "dropped" not in task:
+    elif task["status"] == "done" and "dropped" not in task and "unkept" not in task:
         yield f"{who} returned no update"
     if task.get("to_parent") and "goto" in task:
         yield f"{who} sent the parent graph to {listing(task['goto'])}"

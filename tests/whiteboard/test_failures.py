@@ -140,6 +140,22 @@ def test_an_endless_subgraph_stops_even_when_its_caller_catches_everything():
     assert record(wired("START>a>b", a=careless).compile(), {}, max_steps=5).status == "stopped"
 
 
+def test_the_fallback_of_a_node_that_catches_the_stop_is_not_saved_to_the_thread():
+    endless = wired("START>a>a").compile()
+
+    def careful(state):
+        try:
+            return endless.invoke({})
+        except Exception:
+            return {"value": "fallback"}
+
+    graph = wired("START>a", a=careful).compile(checkpointer=InMemorySaver())
+
+    assert record(graph, {}, thread(), max_steps=5).status == "stopped"
+    assert "value" not in graph.get_state(thread()).values
+    assert graph.get_state(thread()).next == ("a",)
+
+
 def test_interrupting_the_kernel_stops_the_run():
     ran = []
     with pytest.raises(KeyboardInterrupt):

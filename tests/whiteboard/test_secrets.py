@@ -5,13 +5,13 @@ from typing import Annotated, Any, TypedDict
 
 import pytest
 from langgraph.checkpoint.memory import InMemorySaver
-from langgraph.graph import START, MessagesState
+from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.types import Command, Send, interrupt
 from pydantic import BaseModel, Field, SecretStr
 
 from course_lib.models import ScriptedModel
-from tests.whiteboard.graphs import thread, wired
-from whiteboard import load, record
+from tests.whiteboard.graphs import State, thread, wired
+from whiteboard import debug, load, record
 
 FIRST, SECOND = "sk-first-4711", "sk-second-0815"
 
@@ -131,3 +131,54 @@ def test_findings_about_a_secret_key_keep_their_words_and_hide_its_value(tmp_pat
         assert_hidden(trace, tmp_path)
         assert [finding.level for finding in trace.findings] == ["mistake"]
         assert "`a`" in trace.findings[0].text
+
+
+def leaks_its_context(state, runtime):
+    key = runtime.context["key"] if isinstance(runtime.context, dict) else runtime.context.key
+    return {"value": f"Bearer {key.get_secret_value() if isinstance(key, SecretStr) else key}"}
+
+
+class FromEnvironment(BaseModel):
+    key: SecretStr = Field(default_factory=lambda: SecretStr(FIRST))
+    note: Any = None
+
+
+@dataclass
+class PlainFromEnvironment:
+    key: str = field(default_factory=lambda: FIRST, repr=False)
+    note: Any = None
+
+
+@pytest.mark.parametrize(
+    ("schema", "context"),
+    [
+        *((schema, {"key": FIRST}) for schema in (Typed, Unshown, Plain, Keys, Marked)),
+        *((schema, {"note": 1}) for schema in (FromEnvironment, PlainFromEnvironment)),
+    ],
+)
+def test_a_secret_is_hidden_when_the_context_is_given_as_a_dict(schema, context, tmp_path):
+    graph = wired("START>a", StateGraph(State, context_schema=schema), a=leaks_its_context).compile()
+    trace = record(graph, {}, context=context)
+
+    assert trace.result["value"] == f"Bearer {FIRST}"
+    assert_hidden(trace, tmp_path)
+
+
+@pytest.mark.parametrize("schema", [FromEnvironment, PlainFromEnvironment])
+def test_a_secret_that_a_default_makes_is_hidden_where_a_node_copies_it(schema, tmp_path):
+    def copy(state):
+        return {"note": state.key if isinstance(state.key, str) else state.key.get_secret_value()}
+
+    trace = record(wired("START>copy", schema, copy=copy).compile(), {"note": ""})
+
+    assert trace.result["note"] == FIRST
+    assert_hidden(trace, tmp_path)
+
+
+@pytest.mark.parametrize("secret", [SECOND, "4711"])
+def test_the_debuggers_code_does_not_show_a_secret_that_an_edit_sets(secret):
+    session = debug(wired("START>a", Unshown, a=lambda state: None).compile(), {"key": FIRST})
+    session.edit({"key": secret, "note": f"It was {FIRST}"})
+
+    assert session.state["key"] == secret
+    assert not [text for text in (secret, FIRST) if text in session.script + repr(session)]

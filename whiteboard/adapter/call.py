@@ -3,11 +3,12 @@
 import threading
 from typing import Any
 
+from langgraph._internal._constants import CONF, CONFIG_KEY_RUNTIME
 from langgraph.errors import GraphInterrupt
 
 from ..boards import differences
 from ..codec import encode, remembering
-from ..masking import masked
+from ..masking import masked, secret_fields, secrets_in
 from ..schema import FORMAT, VERSION, Ending, Error, Opening, Run, Setup, Shape, TraceData
 from ..values import count
 from . import errors
@@ -39,6 +40,9 @@ class Call(Session):
         self._lock = threading.Lock()
 
     def start_run(self, loop: Any, graph: Any) -> RunLog | None:
+        # Here the context is an object of its schema, with the defaults filled in.
+        if secret_fields(graph.context_schema) and (runtime := loop.config[CONF].get(CONFIG_KEY_RUNTIME)):
+            self.earlier.memory.secrets.update(secrets_in(runtime.context, graph.context_schema))
         with self._lock:
             if self._top_loop is None:
                 self._top_loop = id(loop)
@@ -62,7 +66,8 @@ class Call(Session):
         """The timeline with this call at its end. It never raises: a fault is written into it instead."""
         with remembering(self.earlier.memory):
             try:
-                encode([self.context, _configurable(self.graph, self.config)])  # to learn their secrets
+                encode(_configurable(self.graph, self.config))  # to learn its secrets
+                self.earlier.memory.secrets.update(secrets_in(self.context, self.graph.context_schema))
                 return masked(self._timeline(self._run(), self.shapes.all), self.earlier.memory.secrets)
             except Exception as error:
                 self.fault("putting the trace together, so this run's steps are missing", error)

@@ -259,7 +259,7 @@ class Checkpoint:
         name = getattr(self.graph.nodes.get(task.name), "error_handler_node", None)
         if not name or not task.all_of(HANDLED):
             return None
-        handler = self._pushed(name, self._namespace, "node_error_handler", task.id)
+        handler = self._pushed(name, task.namespace, "node_error_handler", task.id)
         return handler._replace(path=(*task.path[:3], "node_error_handler", False))
 
     def calls_by(self, task: SavedTask, names: Collection[str]) -> Iterator[SavedTask]:

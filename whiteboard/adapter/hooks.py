@@ -12,7 +12,7 @@ from contextvars import ContextVar
 from typing import Any
 
 from langchain_core.tracers.context import register_configure_hook
-from langgraph._internal._constants import ERROR
+from langgraph._internal._constants import CONF, CONFIG_KEY_RESUMING, ERROR
 from langgraph.pregel import _loop, main
 
 from ..codec import encode, remembering
@@ -20,6 +20,7 @@ from ..schema import START, Edge
 from .call import Call
 from .patch import Patch
 from .run_log import RunLog
+from .scratch_saver import STEP_IS_NEW
 from .spies import watched_nodes, watched_steps
 
 CURRENT_CALL: ContextVar[Call | None] = ContextVar("whiteboard_call", default=None)
@@ -80,7 +81,10 @@ class _Watching(_loop.PregelLoop):
 
     def _first(self, **options: Any) -> Any:
         self._tell(RunLog.loaded)
-        return super()._first(**options)
+        updated = super()._first(**options)
+        if self.config[CONF].get(STEP_IS_NEW) and not self.is_nested:
+            self.config[CONF][CONFIG_KEY_RESUMING] = False
+        return updated
 
     def tick(self) -> bool:
         has_tasks = super().tick()

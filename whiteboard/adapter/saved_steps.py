@@ -93,6 +93,8 @@ class SavedStep:
                 attempt.entry["input"] = encode(self.start.sends()[task.path[1]].arg)
         self._parts.append(_Part(task, attempts[-1:] if is_late else attempts, is_late))
         last = attempts[-1].entry
+        if "inner" in last and any("inner" not in attempt.entry for attempt in attempts):
+            self.unseen[f"The checkpoints do not say at which start {task.name} ran its subgraph."] = None
         if finished:
             self._finish(last, task)
         elif "error" in last and task.output and not handler:
@@ -106,6 +108,7 @@ class SavedStep:
         if not (output := task.output):
             cause = 'as happens when its cache answers or under durability="exit"'
             self.unseen[f"The checkpoints do not hold what {task.name} returned, {cause}."] = None
+            entry["unkept"] = True
             return
         self._outputs.append((entry, task))
         arrows = self._ways.taken(task.name, output)

@@ -8,12 +8,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from langgraph.channels import UntrackedValue
 from langgraph.checkpoint.memory import InMemorySaver
 from pydantic import BaseModel
 
 from .checkpoints import SavedThread, id_of
 
+# A key of the debugger's config. After any stop, LangGraph tells the next step's subgraphs that they are being
+# resumed, and one that keeps its own history then takes its last visit for this one and runs nothing.
+STEP_IS_NEW = "__whiteboard_step_is_new"
 _COPIED = (dict, list, tuple, set, deque, BaseModel)
+
+
+def untracked_keys(graph: Any) -> list[str]:
+    return [name for name, channel in graph.channels.items() if isinstance(channel, UntrackedValue)]
 
 
 def _is_transcript(value: Any) -> bool:

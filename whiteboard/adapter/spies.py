@@ -10,6 +10,7 @@ from langgraph._internal._constants import CONF, CONFIG_KEY_TASK_ID
 from langgraph._internal._runnable import RunnableSeq
 
 from .attempts import Attempt
+from .ending import StepLimit
 from .session import RUNNING_TASK, Session
 from .shape import branch_of
 from .task_log import TaskLog
@@ -51,10 +52,19 @@ class _Call(AbstractContextManager["_Call"]):
             self._attempt = Attempt(task, config, spy.contained)
 
     def __exit__(self, kind: Any, error: BaseException | None, traceback: Any) -> None:
+        stop = self._stop_it_caught() if isinstance(error, Exception | None) else None
         with self._spy.contained("recording the end of a node"):
             RUNNING_TASK.reset(self._token)
             if self._task:
-                self._end(self._task, error)
+                self._end(self._task, stop or error)
+        if stop:
+            raise stop
+
+    def _stop_it_caught(self) -> StepLimit | None:
+        """What a node makes of a subgraph that the recorder stopped must not be saved as its result."""
+        inner = self._task.inner if self._task and self._spy.session.halted else ()
+        was_stopped = any(run.entry["ending"]["status"] == "stopped" for run in inner)
+        return StepLimit("its subgraph was stopped") if was_stopped else None
 
     def _end(self, task: TaskLog, error: BaseException | None) -> None:
         branch = self._spy.branch

@@ -78,6 +78,8 @@ class TaskLog:
                 self.entry.pop(name, None)  # type: ignore[misc]
             self.entry["status"], self.failure, self._chosen = "unfinished", None, []
         self._started = True
+        if "secrets" in self.run.shape and not isinstance(state, dict):
+            encode(state)  # to learn the secrets that its defaults and validators have made
         return Given(state)
 
     def node_returned(self, given: Given, result: Any) -> None:

@@ -70,7 +70,7 @@ def updates(
     return result
 
 
-def explanation(values: dict[str, Any], writers: list[str], shape: Shape) -> str:
+def explanation(values: dict[str, Any], writers: list[str], arrows: list[Edge], shape: Shape) -> str:
     reducers = {key["name"]: key.get("reducer") for key in shape["keys"]}
     sentences = [
         f"Overwrite bypassed the reducer of {name}."
@@ -84,4 +84,6 @@ def explanation(values: dict[str, Any], writers: list[str], shape: Shape) -> str
         sentences.append(
             f"The router after {listing('START' if name == START else name for name in routed)} chose again."
         )
+        if any(edge["kind"] == "send" and edge["source"] in routed for edge in arrows):
+            sentences.append("Its earlier Sends are gone, whichever tasks made them.")
     return " ".join(sentences)

@@ -9,7 +9,9 @@ from langgraph.types import Command
 
 from ..adapter.checkpoints import SAVES_FORKS, SavedThread
 from ..adapter.errors import summary
+from ..adapter.scratch_saver import untracked_keys
 from ..adapter.ways import Ways
+from ..masking import HIDDEN, without_secrets
 from ..narration import names_of, say_error
 from ..replaying import trace_of_thread
 from ..schema import START, Shape
@@ -21,6 +23,7 @@ from .calls import Name, with_imports
 from .questions import Question, decided
 from .thread import ScratchThread
 
+_MOST_STEPS = 200  # in one action, which is record's own max_steps
 _SIDE_EFFECTS = (
     "Nodes from here on run again, with their side effects: nothing that they did before is undone."
 )
@@ -61,9 +64,9 @@ class Session:
         )
         if before and inputs is None:
             return Branch(before, checkpoint or thread.latest, rewound=bool(past))
-        return Branch(
-            thread.invoke(inputs, Name("inputs"), past, before, None, interrupt_before="*"), thread.latest
-        )
+        is_mid_step = bool(before and Branch(before, thread.latest).is_mid_step)
+        trace = thread.invoke(inputs, Name("inputs"), past, before, None, is_mid_step, interrupt_before="*")
+        return Branch(trace, thread.latest)
 
     # Where the run stands
 
@@ -121,7 +124,10 @@ class Session:
     @property
     def script(self) -> str:
         """Every action so far as plain LangGraph, given `graph` with a checkpointer, `inputs` and `config`."""
-        return with_imports("\n".join(self._script))
+        return with_imports(self._without_secrets(self._script))
+
+    def _without_secrets(self, lines: list[str]) -> str:
+        return without_secrets("\n".join(lines), self.trace._memory.secrets)
 
     # Actions
 
@@ -157,9 +163,11 @@ class Session:
             ):
                 raise ValueError("The run did not get as far as a state that can be edited. Mend its input.")
             arrows = self.trace._marks[before.head].arrows
-            updates = edits.updates(values, writers, arrows, self._thread.open(before.head))
+            at, secrets = self._thread.open(before.head), self.shape.get("secrets", ())
+            shown = {key: HIDDEN if key in secrets else value for key, value in values.items()}
+            updates, code = (edits.updates(each, writers, arrows, at) for each in (values, shown))
             try:
-                made = self._thread.update(updates, self._past)
+                made = self._thread.update(updates, code, self._past)
             except Exception as error:
                 raise ValueError(
                     f"The edit failed, and nothing has changed. {say_error(summary(error))}"
@@ -169,7 +177,7 @@ class Session:
                 made, ways.after_edit(writers, arrows, made.summons())
             )
             again = " The step that had begun will start afresh." * before.is_mid_step
-            self.message = edits.explanation(values, writers, self.shape) + again
+            self.message = edits.explanation(values, writers, arrows, self.shape) + again
         return self
 
     def answer(self, value: Any, question: int = 0) -> Self:
@@ -245,7 +253,7 @@ class Session:
         try:
             with self._thread.all_or_nothing():
                 yield
-            self.code = "\n".join(self._thread.code)
+            self.code = self._without_secrets(self._thread.code)
             self._script += self._thread.code
             self.revision += 1
         except BaseException:
@@ -273,7 +281,12 @@ class Session:
             raise ValueError("Nothing is left to run. Go back to a step to take another way.")
         self._invoke(None, None, self._limit_left(), **options)
         if self.trace.status == "stopped":
-            self.message = "One action runs 200 steps at most. Run on again to go further."
+            self.message = f"One action runs {_MOST_STEPS} steps at most. Run on again to go further."
+        elif self.next and (lost := untracked_keys(self._thread.graph)):
+            self.message = (
+                f"No checkpoint holds an UntrackedValue, so each stop loses {listing(lost)}. "
+                "The run may then differ from one that never stops."
+            )
 
     def _resume(self, answers: dict[int, Any]) -> None:
         questions, (first, *_) = self.questions, answers.values()
@@ -300,17 +313,20 @@ class Session:
 
     def _invoke(self, inputs: Any, shown: Any, limit: int | None, **options: Any) -> None:
         before, latest = self._current, self._thread.latest
-        trace = self._thread.invoke(inputs, shown, self._past, before.trace, limit, **options)
+        trace = self._thread.invoke(
+            inputs, shown, self._past, before.trace, limit, before.is_mid_step, **options
+        )
         head = before.head if self._thread.latest == latest else self._thread.latest
         self._branches[self.branch - 1] = before.followed_by(trace, head)
 
     def _limit_left(self) -> int | None:
         """A recursion limit counts from the start of each call, so this takes off the steps already run."""
-        limit, run = self._thread.config.get("recursion_limit"), self._current.run
-        if limit is None or run["ending"]["status"] == "failed":
+        settings, run = {**(self._thread.graph.config or {}), **self._thread.config}, self._current.run
+        if (limit := settings.get("recursion_limit")) is None or run["ending"]["status"] == "failed":
             return None
         # A call that brings an input spends two of its steps on that.
-        return int(max(1, limit - len(run["steps"]) - 2 * (run["opening"]["kind"] == "input")))
+        left = int(max(1, limit - len(run["steps"]) - 2 * (run["opening"]["kind"] == "input")))
+        return left if left <= _MOST_STEPS else None
 
     def __repr__(self) -> str:
         lead = f"Debugger, on branch {self.branch} of {len(self._branches)}."

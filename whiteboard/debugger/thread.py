@@ -9,7 +9,7 @@ from langgraph.types import StateUpdate
 
 from ..adapter.call import thread_of
 from ..adapter.checkpoints import BlockingSaver, Checkpoint, SavedThread, id_of, saver_of
-from ..adapter.scratch_saver import ScratchSaver
+from ..adapter.scratch_saver import STEP_IS_NEW, ScratchSaver
 from ..recorder import arecord, record
 from ..trace import Trace
 from .calls import Name, call, running_loop, source, wait_for
@@ -104,6 +104,7 @@ class ScratchThread:
         past: str | None,
         after: Trace | None,
         limit: int | None,
+        is_mid_step: bool,
         **options: Any,
     ) -> Trace:
         """`shown` is the input as the code has it, and `limit` is a recursion limit in place of the config's."""
@@ -115,6 +116,7 @@ class ScratchThread:
             )
         context = {} if self._context is None else {"context": Name("context")}
         self._write_down("invoke", shown, name, **context, **options)
+        config = config | {"configurable": config["configurable"] | {STEP_IS_NEW: not is_mid_step}}
         # Saved in the background, a checkpoint could catch part of the step after it.
         options |= {"after": after, "durability": "sync"}
         if self.use_async:
@@ -122,12 +124,12 @@ class ScratchThread:
             return trace
         return record(self.graph, inputs, config, self._context, **options)
 
-    def update(self, updates: list[StateUpdate], past: str | None) -> Checkpoint:
+    def update(self, updates: list[StateUpdate], shown: list[StateUpdate], past: str | None) -> Checkpoint:
         config, name = self._target(past)
-        if len(updates) == 1:
-            self._write_down("update_state", name, updates[0].values, as_node=updates[0].as_node)
+        if len(shown) == 1:
+            self._write_down("update_state", name, shown[0].values, as_node=shown[0].as_node)
         else:
-            self._write_down("bulk_update_state", name, [updates])
+            self._write_down("bulk_update_state", name, [shown])
         if self.use_async:
             made = wait_for(self.graph.abulk_update_state(config, [updates]), self._home)
         else:

@@ -3,11 +3,13 @@
 import asyncio
 import sqlite3
 import threading
+from typing import Annotated, TypedDict
 
 import pytest
 from langchain.agents import create_agent
 from langchain.agents.middleware import HumanInTheLoopMiddleware
 from langchain_core.tools import tool
+from langgraph.channels import UntrackedValue
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
@@ -341,3 +343,48 @@ def test_an_answer_that_interrupt_itself_refuses_can_be_given_again():
     session = debug(graph, {}).run().answer("two")
     assert (session.trace.status, len(session.questions)) == ("failed", 1)
     assert session.answer(2).run().trace.result["n"] == 2
+
+
+def stepped_to_the_end(session):
+    while session.next and not session.trace.error:
+        session.step()
+    return session
+
+
+def test_a_subgraph_with_a_history_of_its_own_runs_at_every_visit():
+    def build():
+        inner = wired("START>add", add=lambda state: {"n": state["n"] + 1}).compile(checkpointer=True)
+        builder = wired("START>inner>check", inner=inner, check=lambda state: None)
+        builder.add_conditional_edges("check", lambda state: "inner" if state["n"] < 3 else END)
+        return builder.compile(checkpointer=InMemorySaver()).with_config(recursion_limit=20)
+
+    session = stepped_to_the_end(debug(build(), {"n": 0}, thread()))
+
+    assert repr(session.trace) == repr(record(build(), {"n": 0}, thread()))
+    assert session.state["n"] == 3
+
+
+def test_a_recursion_limit_that_the_graph_carries_counts_the_steps_already_run():
+    graph = counting().compile().with_config(recursion_limit=6)
+    session = debug(graph, EMPTY).step().run()
+
+    assert nodes_of(session.trace) == nodes_of(record(graph, EMPTY))
+    assert session.trace.status == "failed"
+
+
+def test_a_stop_that_loses_an_untracked_value_names_it():
+    class Visit(TypedDict):
+        client: Annotated[str, UntrackedValue]
+
+    graph = wired("START>a>b", Visit, a=lambda state: {"client": "open"}, b=lambda state: None).compile()
+
+    assert "each stop loses client" in debug(graph, {}).step().message
+
+
+def test_an_edit_says_that_it_discards_the_sends_of_a_fan_out():
+    builder = wired("w e").add_conditional_edges("__start__", lambda state: [Send("w", {})] * 3)
+    session = debug(builder.add_conditional_edges("w", lambda state: [Send("e", {})]).compile(), {}).step()
+
+    assert session.next == ["e"] * 3
+    assert "earlier Sends are gone" in session.edit({"n": 1}).message
+    assert session.next == ["e"]

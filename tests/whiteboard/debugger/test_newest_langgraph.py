@@ -51,7 +51,8 @@ def test_an_error_handler_replays():
     builder = wired("START>a", a=(fails_once(), {"error_handler": logs("handled")}))
     recorded = play(graph := builder.compile(checkpointer=InMemorySaver()), EMPTY)
 
-    assert_same_steps(replay(graph, thread()), recorded)
+    assert_same_steps(replayed := replay(graph, thread()), recorded)
+    assert replayed.steps[0].data["tasks"][1]["writes"] == [["log", ["handled"]]]
 
 
 def test_approvals_asked_one_call_at_a_time_are_decided_together():

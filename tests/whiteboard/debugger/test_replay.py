@@ -376,3 +376,32 @@ def test_a_router_that_chose_the_end_is_named():
     graph = ran_on(wired("START>a", State).add_conditional_edges("a", is_done, {"stop": END, "go": "a"}))
 
     assert "because is_done chose" in repr(replay(graph, thread()))
+
+
+def test_an_update_that_was_not_kept_is_not_called_missing_or_made_in_place():
+    graph = wired("START>a>b", a=lambda state: {"log": [interrupt("Which?")]}).compile(InMemorySaver())
+    graph.invoke(EMPTY, thread(), durability="exit")
+    graph.invoke(Command(resume="this"), thread(), durability="exit", interrupt_before=["b"])
+    told = repr(replay(graph, thread()))
+
+    assert "do not hold what a returned" in told
+    assert "no update" not in told and "(changed in place" not in told
+
+
+def test_a_subgraph_beside_a_nodes_own_pause_is_not_placed_for_certain():
+    inner = wired("START>x").compile()
+    builder = wired("START>a", a=lambda state: inner.invoke({}) | {"value": interrupt("Go on?")})
+    graph = builder.compile(checkpointer=InMemorySaver())
+    graph.invoke(EMPTY, thread())
+    graph.invoke(Command(resume=True), thread())
+
+    assert "do not say at which start a ran its subgraph" in repr(replay(graph, thread()))
+
+
+def test_a_node_is_not_blamed_for_what_its_router_may_have_read():
+    builder = wired("START>a", a=lambda state: None).add_conditional_edges("a", lambda state: state["kind"])
+    graph = builder.compile(checkpointer=InMemorySaver())
+    with pytest.raises(KeyError):
+        graph.invoke(EMPTY, thread())
+
+    assert "router after" in replay(graph, thread()).findings[0].text

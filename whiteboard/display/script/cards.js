@@ -20,7 +20,7 @@ function drawCard(task, title, { host, enter, secret, state }, detail) {
   const fact = (label, content, kind = "") => h(`div.fact.${kind}`, h("span.faint", label), " ", content);
   const pair = (kind) => ([key, it]) => h(`div.write.${kind}`, attrs({ "data-key": key }), h("span.key", keyName(key)), " ", value(it));
   const listed = (label, names, kind) => names?.length > 0 && fact(label, h("span.atom", foldedText(names.map(nameOf).join(", "), width, breakable)), kind);
-  const silent = task.status === "done" && !task.writes?.length && !task.dropped && !("returned" in task);
+  const silent = task.status === "done" && !task.writes?.length && !task.dropped && !task.unkept && !("returned" in task);
   const answered = task.asked?.length === 1 && "answer" in task.asked[0] && task.asked[0]; // the remarks tell of several
   const badge = TASK_BADGES[task.status];
 

@@ -85,7 +85,10 @@ class Failure:
             self.line or self.node not in self.view.tool_nodes or self.says("implementation of")
         ):
             return f"The middleware {code(self.error['middleware'])}"
-        return sentence(self.view.who(self.task)) if self.task else code(self.node)
+        who = sentence(self.view.who(self.task)) if self.task else code(self.node)
+        is_routed = any(router["source"] == self.node for router in self.view.shape["routers"])
+        # A checkpoint does not always tell which of the two raised.
+        return f"{who}, or the router after it," if is_routed and not self.where else who
 
     @property
     def for_want_of_key(self) -> str:
