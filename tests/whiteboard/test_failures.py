@@ -13,6 +13,7 @@ import pytest
 from langchain_core.callbacks import BaseCallbackHandler
 from langgraph.cache.memory import InMemoryCache
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 from langgraph.errors import GraphRecursionError, InvalidUpdateError
 from langgraph.graph import END, START
 from langgraph.types import CachePolicy, Command, RetryPolicy
@@ -313,3 +314,15 @@ def test_assert_ok_gives_the_transcript_of_a_run_that_went_wrong(edges, node, ve
     record(wired("START>a>b").compile(InMemorySaver()), {}, thread(), interrupt_before=["b"]).assert_ok()
     with pytest.raises(AssertionError, match=verdict):
         record(wired(edges, a=node).compile(), {"n": 0}, max_steps=3).assert_ok()
+
+
+def test_a_line_of_a_checkpointers_driver_is_not_shown_as_the_users():
+    async def after_the_with_block():
+        async with AsyncSqliteSaver.from_conn_string(":memory:") as saver:
+            await saver.setup()
+        return await arecord(wired("START>a").compile(checkpointer=saver), {}, thread())
+
+    trace = asyncio.run(after_the_with_block())
+
+    assert [finding.kind for finding in trace.findings] == ["checkpointer-closed"]
+    assert "line" not in trace.data["runs"][0]["ending"]["error"]

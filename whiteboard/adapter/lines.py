@@ -37,7 +37,10 @@ def outside_model(frames: list[Frame]) -> list[Frame]:
 
 def users(frames: list[Frame]) -> list[Frame]:
     """Code is the user's if it lies beside the first that LangGraph called, or under the working folder."""
-    called = [placed for placed in frames if not _is_framework(placed[0])]
+    # What one of LangGraph's checkpointers calls is a database driver.
+    savers = [frame for frame, _ in instances(frames, "BaseCheckpointSaver") if _is_framework(frame)]
+    outside = takewhile(lambda placed: placed[0] not in savers, frames)
+    called = [placed for placed in outside if not _is_framework(placed[0])]
     return [
         placed
         for placed in called

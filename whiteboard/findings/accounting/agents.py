@@ -210,6 +210,9 @@ def structured_response_missing(view: RunView) -> Iterator[Candidate]:
             'to call a tool, or send it back with jump_to "model" from an after_model hook.'
         )
     else:
-        why = "the run ended before the model gave it, as it does after a tool with `return_direct`."
+        why = (
+            "the run ended before the model gave it, as it does after a tool with `return_direct`. If a tool has "
+            "that setting, remove it."
+        )
     text = f"The agent has a `response_format`, and `structured_response` is empty, because {why}"
     yield Candidate("mistake", view.placed.last, text, "structured", keys=["structured_response"])

@@ -32,7 +32,8 @@ def restart_instead_of_resume(view: RunView) -> Iterator[Candidate]:
         for node in run["ending"].get("next", ())
     ]
     text = (
-        f"The thread was waiting to run {codes(waiting)}{f' (at {codes(inside)})' if inside else ''}, and new input "
+        f"The thread was waiting to run {codes(waiting)}{f' (at {codes(inside)})' if inside else ''}"
+        f"{', where interrupt() had asked a question' if questions else ''}, and new input "
         f"started it again from START{', up to the same pause' if same_pause else ''}. To go on from where it was, "
         f"pass {'Command(resume=answer)' if questions else 'None'} as the input."
     )

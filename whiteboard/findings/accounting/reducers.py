@@ -145,7 +145,7 @@ def shorter_list_does_not_remove(view: RunView) -> Iterator[Candidate]:
             outcome = "nothing was removed" if merge.new == merge.old else "those are now there twice"
             text = (
                 f"{sentence(view.who(merge.task))} returned some of the items that {code(merge.key)} already had. "
-                f"Its reducer merges them with the old list, so {outcome}. {fix}"
+                f"Its reducer {code(view.reducers[merge.key])} merges them with the old list, so {outcome}. {fix}"
             )
             yield Candidate("note", merge.moment.number, text, merge.key, keys=[merge.key])
 

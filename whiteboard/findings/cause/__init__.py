@@ -18,6 +18,7 @@ _OF_A_VALUE = ("ValidationError", "ZeroDivisionError")
 _CERTAIN: tuple[Explanation, ...] = (
     caller.async_run_sync,
     caller.thread_id_missing,
+    caller.checkpointer_closed,
     caller.resume_value_empty,
     caller.approval_answer_wrong,
     caller.input_is_no_dict,

@@ -44,6 +44,16 @@ def thread_id_missing(failure: Failure) -> str | None:
     )
 
 
+def checkpointer_closed(failure: Failure) -> str | None:
+    said = failure.says("closed database", "is closed", "already closed", "no active connection")
+    if failure.where != "saver" or not said:
+        return None
+    return (
+        f"The checkpointer's connection is closed: {failure.said} A saver made by `from_conn_string` closes when its "
+        "`with` block ends. Run the graph inside that block, or give the saver a connection that you keep open."
+    )
+
+
 def input_is_no_dict(failure: Failure) -> str | None:
     if failure.where != "input" or not failure.says("Expected dict"):
         return None

@@ -10,6 +10,7 @@ from typing import Annotated, Any, TypedDict
 from langchain_core.language_models import FakeListChatModel
 from langchain_core.messages import AIMessage
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.graph import MessagesState
 from langgraph.store.memory import InMemoryStore
 from langgraph.types import Command, interrupt
@@ -41,6 +42,13 @@ def saved(builder, inputs, **how):
 @faulty("checkpointer-missing", "thread_id", level="note")
 def chat_on_a_thread_that_nothing_saves():
     return run(chat(), {"messages": ["I am Ada"]}, THREAD, then=[{"messages": ["Who am I?"]}])
+
+
+@faulty("checkpointer-closed", "from_conn_string")
+def chat_after_the_with_block_of_its_saver():
+    with SqliteSaver.from_conn_string(":memory:") as saver:
+        builder = chat()
+    return run(builder, {"messages": ["Hello"]}, THREAD, checkpointer=saver)
 
 
 @look_alike("checkpointer-missing")
