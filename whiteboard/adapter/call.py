@@ -40,12 +40,14 @@ class Call(Session):
         self._lock = threading.Lock()
 
     def start_run(self, loop: Any, graph: Any) -> RunLog | None:
-        # Here the context is an object of its schema, with the defaults filled in.
-        if secret_fields(graph.context_schema) and (runtime := loop.config[CONF].get(CONFIG_KEY_RUNTIME)):
-            self.earlier.memory.secrets.update(secrets_in(runtime.context, graph.context_schema))
         with self._lock:
-            if self._top_loop is None:
+            # First, so that the run's outcome is known even if what follows fails.
+            if is_top := self._top_loop is None:
                 self._top_loop = id(loop)
+            # Here the context is an object of its schema, with the defaults filled in.
+            if secret_fields(graph.context_schema) and (runtime := loop.config[CONF].get(CONFIG_KEY_RUNTIME)):
+                self.earlier.memory.secrets.update(secrets_in(runtime.context, graph.context_schema))
+            if is_top:
                 self.top = RunLog(self, loop, graph, self.earlier.board)
                 return self.top
             if (caller := self.caller(loop.config.get("metadata", {}))) is None:
