@@ -7,7 +7,7 @@ import shutil
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import nbformat
@@ -56,7 +56,11 @@ def serving(folder):
         yield f"http://127.0.0.1:{port}/lab?token={token}"
     finally:
         server.terminate()
-        server.wait(60)
+        # Now and then JupyterLab stops its kernels, and then waits for ever on an idle thread of AnyIO's.
+        with suppress(subprocess.TimeoutExpired):
+            server.wait(30)
+        server.kill()
+        server.wait()
 
 
 class Lab:
