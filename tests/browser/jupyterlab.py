@@ -7,13 +7,14 @@ import shutil
 import subprocess
 import sys
 import time
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 import nbformat
 
 from course_lib.settings import USE_DEFAULTS
 from tests.browser.conftest import PATIENCE
+from tests.servers import stop
 
 SETTINGS = {
     # Every cell stays in the page, so that a test can reach it without scrolling.
@@ -55,12 +56,7 @@ def serving(folder):
         port = json.loads(next((own / "RUNTIME").glob("jpserver-*.json")).read_text())["port"]
         yield f"http://127.0.0.1:{port}/lab?token={token}"
     finally:
-        server.terminate()
-        # Now and then JupyterLab stops its kernels, and then waits for ever on an idle thread of AnyIO's.
-        with suppress(subprocess.TimeoutExpired):
-            server.wait(30)
-        server.kill()
-        server.wait()
+        stop(server)
 
 
 class Lab:

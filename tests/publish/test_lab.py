@@ -15,6 +15,7 @@ from nbformat.v4 import new_notebook, new_output
 from course_lib.publish.lab import lab_arguments
 from course_lib.publish.notebooks import course_notebooks, read
 from tests.publish.building import ran
+from tests.servers import stop
 
 RELEASED_OUTPUT = {"text/plain": "'Can I get my refund?'"}  # from release 1.0.0
 
@@ -82,5 +83,5 @@ def test_serves_a_new_copy_on_loopback_behind_a_token_and_trusts_only_shipped_ou
             assert is_trusted_once_saved(fetch, address, *shipped)
             assert not is_trusted_once_saved(fetch, address, *shipped, foreign)
         finally:
-            server.terminate()
+            stop(server)
     assert (tmp_path / "Zoë's cours" / "01_why_graphs.ipynb").is_file()
